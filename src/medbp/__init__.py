@@ -1,0 +1,17 @@
+"""Five medical back-propagation studies, rerun as published and then validated."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from medbp.cohort.reading import read_table
+    from medbp.network import BPClassifier, BPRegressor, BPSurvival
+
+__all__ = ["BPClassifier", "BPRegressor", "BPSurvival", "read_table"]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that the command line starts without NumPy."""
+    if name not in __all__:
+        raise AttributeError(f"module 'medbp' has no attribute {name!r}")
+    return getattr(import_module("medbp.cohort.reading" if name == "read_table" else "medbp.network"), name)
