@@ -1,5 +1,32 @@
-"""The one error that users are meant to read."""
+"""The one error that users are meant to read, and the pieces of its messages."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
 
 
 class InputError(ValueError):
     """Refused input. The message names the column or key, the cause and the fix."""
+
+
+def quoted(text: object) -> str:
+    """A name or value for a message: in quotes, on one line, and cut short if it is long."""
+    shown = " ".join(printable(str(text)).split())
+    return f'"{shown[:57]}..."' if len(shown) > 60 else f'"{shown}"'
+
+
+def listed(texts: Iterable[object], most: int = 8) -> str:
+    """The first few names or values, quoted."""
+    items = list(texts)
+    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(quoted, items[:most])) + rest
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence offering the nearest known word, or nothing."""
+    nearest = get_close_matches(word, list(known), n=1)
+    return f" Did you mean {quoted(nearest[0])}?" if nearest else ""
+
+
+def printable(text: str) -> str:
+    """Replace control characters, which a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in text)

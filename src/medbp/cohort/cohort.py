@@ -1,0 +1,83 @@
+"""The typed, checked cohort that every study starts from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from medbp.cohort.orders import UnitDays
+from medbp.cohort.schema import Schema
+from medbp.cohort.spec import Spec
+
+if TYPE_CHECKING:
+    from medbp.cohort.new_patients import NewPatients
+
+
+@dataclass(frozen=True)
+class ColumnReading:
+    """How one column was read."""
+
+    name: str
+    role: str
+    kind: str
+    missing: int
+    remarks: list[str]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Cohort:
+    """One row for each usable row of the table, in its order. Nothing is imputed or scaled."""
+
+    spec: Spec
+    inputs: pd.DataFrame  # float64 or Categorical; NaN is missing
+    schema: Schema
+    y: NDArray[Any]  # diagnosis: 0/1; pathway: the stay; survival: (n, 2) of time and event
+    recurrence: NDArray[np.float64] | None  # (n, 2), in the unit of spec.recurrence
+    classes: tuple[str, str] | None  # diagnosis: the names of 0 and 1
+    groups: NDArray[np.int64]  # rows of one patient share a code
+    repeated: NDArray[np.bool_]  # an exact copy of an earlier row of its group
+    extras: pd.DataFrame  # subgroups, batch, comparator and admission inputs
+    extras_schema: Schema
+    rows_read: int
+    flow: list[tuple[str, int]]  # each exclusion that removed rows, and how many
+    notes: list[str]
+    readings: list[ColumnReading]
+    table_sha256: str
+    orders: UnitDays | None = None
+    external: "Cohort | None" = None
+    cases: "NewPatients | None" = None
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Cohort for the {self.spec.study} study: {len(self):,} rows, {self.inputs.shape[1]:,} inputs>"
+        )
+
+    @cached_property
+    def X(self) -> NDArray[np.float64]:
+        return self.schema.matrix(self.inputs)
+
+    @property
+    def patients(self) -> int:
+        return int(self.groups.max()) + 1
+
+    @property
+    def events(self) -> int:
+        """Rows with the diagnosis or the event; 0 for a pathway."""
+        if self.spec.kind == "pathway":
+            return 0
+        return int((self.y[:, 1] if self.spec.kind == "survival" else self.y).sum())
+
+    def with_inputs(self, names: Sequence[str]) -> Self:
+        """The same rows with these inputs or extras as the inputs, and no external table or cases."""
+        known = self.schema.model_copy(update={"columns": self.extras_schema.columns + self.schema.columns})
+        inputs = pd.DataFrame(
+            {name: (self.inputs if name in self.inputs else self.extras)[name] for name in names}
+        )
+        return replace(self, inputs=inputs, schema=known.select(names), external=None, cases=None)

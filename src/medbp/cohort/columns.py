@@ -1,0 +1,116 @@
+"""Decide what a column holds (numbers, yes or no, or categories) and read it so."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from medbp.cohort.numbers import Mark, Numbers, read_numbers
+from medbp.cohort.table import Distinct, Table
+from medbp.cohort.words import fold, meaning, natural_order, spelling, truth
+
+ColumnKind = Literal["number", "yes/no", "category"]
+FEWEST_PATIENTS = 5  # a category of fewer is never named
+OTHER = "(other)"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Column:
+    kind: ColumnKind
+    values: NDArray[np.float64] | pd.Categorical
+    remarks: list[str] = field(default_factory=list)
+    decimal: Mark | None = None  # how values such as 1,234 were settled
+    signs: bool = False  # "-" is a negative result here, not an empty cell
+
+
+def read_column(table: Table, name: str, *, categorical: bool = False) -> Column:
+    """Type a column by its values. Stray text among numbers is refused, never a reason to retype them."""
+    if categorical:
+        return read_categories(table, name)
+    numbers = read_numbers(table, name)
+    present = numbers.values[~np.isnan(numbers.values)]
+    if numbers.unread:
+        cells = Distinct.of(table[name])
+        signs = has_signs(cells)
+        words = [text for text in cells.texts if not is_blank(table, text, signs)]
+        if all(truth(text) is not None for text in words):
+            return Column("yes/no", read_yes_no(table, name, signs), signs=signs)
+        exact = len(present) - numbers.bounds - numbers.units.total()
+        few_numbers = len(np.unique(present)) <= 10 and numbers.unread.total() >= 0.25 * exact
+        stages = all(re.fullmatch(r"[0-4][abc]?", meaning(text)) for text in words)
+        if few_numbers or stages or len(present) < 0.05 * numbers.unread.total():
+            return read_categories(table, name)
+    elif len(present) and numbers.bounds == len(present):  # bands, such as <60 and ≥60
+        return read_categories(table, name)
+    values = numbers.require(table, name, ", or list the column under categorical")
+    binary = len(present) > 0 and np.isin(present, (0, 1)).all()
+    return Column("yes/no" if binary else "number", values, number_remarks(numbers), numbers.mark)
+
+
+def number_remarks(numbers: Numbers) -> list[str]:
+    tallies = (
+        (numbers.bounds, "value(s) with a sign such as < or > were read as the limit itself"),
+        (numbers.units.total(), "value(s) had a unit, which was dropped"),
+        (numbers.missing_words, "cell(s) held a word or code for missing"),
+    )
+    return [f"{count:,} {what}" for count, what in tallies if count]
+
+
+def has_signs(cells: Distinct) -> bool:
+    return any(re.fullmatch(r"\(?\d?\++\)?|±", fold(text)) for text in cells.texts[:1000])
+
+
+def is_blank(table: Table, text: str, signs: bool) -> bool:
+    word = fold(text)
+    return word in table.missing_words or (word == "-" and not signs)
+
+
+def read_yes_no(table: Table, name: str, signs: bool) -> NDArray[np.float64]:
+    """1 and 0; NaN for an empty cell or any other word."""
+    return Distinct.of(table[name]).map(
+        lambda text: None if is_blank(table, text, signs) else truth(text), float
+    )
+
+
+def read_categories(table: Table, name: str, signs: bool = False) -> Column:
+    """Spellings of one category are merged under the commonest."""
+    cells = Distinct.of(table[name])
+    signs = signs or has_signs(cells)
+    keys = [None if is_blank(table, text, signs) else meaning(text) for text in cells.texts]
+    spellings: dict[str, Counter[str]] = {}
+    for key, text, count in zip(keys, cells.texts, cells.counts, strict=True):
+        if key is not None:
+            spellings.setdefault(key, Counter())[spelling(text)] += count
+    shown = {key: min(seen, key=lambda text: (-seen[text], text)) for key, seen in spellings.items()}
+    place = {key: code for code, key in enumerate(sorted(shown, key=lambda key: natural_order(shown[key])))}
+    codes = np.array([-1 if key is None else place[key] for key in keys], dtype=np.int64)[cells.codes]
+    merged = sum(len(seen) - 1 for seen in spellings.values())
+    remarks = [f"{merged:,} other spelling(s) of its categories were merged"] if merged else []
+    values = pd.Categorical.from_codes(codes, pd.Index([shown[key] for key in place], dtype=object))
+    return Column("category", values, remarks, signs=signs)
+
+
+def patients_per_level(
+    codes: NDArray[np.integer], groups: NDArray[np.int64], levels: int
+) -> NDArray[np.intp]:
+    present = codes >= 0
+    pairs = pd.unique(groups[present] * levels + codes[present])
+    return np.bincount(pairs % max(levels, 1), minlength=levels)
+
+
+def pool_rare(column: Column, groups: NDArray[np.int64]) -> Column:
+    """Pool the categories of too few patients, so that their names reach no output."""
+    if not isinstance(column.values, pd.Categorical):
+        return column
+    levels, codes = column.values.categories, column.values.codes
+    rare = (patients_per_level(codes, groups, len(levels)) < FEWEST_PATIENTS) | (levels == OTHER)
+    if not rare.any():
+        return column
+    recode = np.append(np.where(rare, (~rare).sum(), np.cumsum(~rare) - 1), -1)
+    values = pd.Categorical.from_codes(recode[codes], [*levels[~rare], OTHER])
+    remark = f"{rare.sum():,} level(s) of fewer than {FEWEST_PATIENTS} patients were pooled as {OTHER}"
+    return Column("category", values, [*column.remarks, remark], signs=column.signs)

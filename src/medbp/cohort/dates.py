@@ -1,0 +1,103 @@
+"""Calendar dates as people type them. The time of day is ignored."""
+
+import datetime
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from medbp.cohort.errors import InputError
+from medbp.cohort.table import Distinct, Table
+from medbp.cohort.words import fold
+
+_CLOCK = r"[ T,]+[0-9]{1,2}:[0-9]{2}.*$"
+_THREE_PARTS = re.compile(r"(\d{1,4}) ?([-/.年]) ?(\d{1,2}) ?[-/.月] ?(\d{1,4}) ?[日号.]?")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_EXCEL_EPOCH = datetime.date(1899, 12, 30)
+ORDERS = ("dmy", "mdy", "ymd")
+
+
+@dataclass(frozen=True, repr=False)
+class Dates:
+    days: NDArray[np.datetime64]  # NaT where missing or unreadable
+    unread: NDArray[np.bool_]
+
+    def require(self, table: Table, name: str) -> NDArray[np.datetime64]:
+        if self.unread.any():
+            text = table[name][int(self.unread.argmax())].as_py()
+            raise InputError(
+                f"{table.cell(name, text)}, which is not a date ({self.unread.sum():,} such cell(s)). "
+                "Write it as year-month-day, or list it under missing in the spec."
+            )
+        return self.days
+
+
+def read_dates(table: Table, names: Sequence[str]) -> list[Dates]:
+    """Read date columns together, so that 24/01/2012 in one settles 03/04/2012 in another."""
+    columns = [Distinct.of(pc.replace_substring_regex(table[name], _CLOCK, "")) for name in names]
+    readings = {text: possible_dates(text) for column in columns for text in column.texts}
+    order = table.reading.date_order or _date_order(table, names, columns, readings)
+
+    def parse(text: str) -> datetime.date | None:
+        dates = readings[text]
+        return None if table.is_missing(text) else dates.get("any") or dates.get(order)
+
+    def is_unread(text: str) -> bool:
+        return parse(text) is None and not table.is_missing(text) and fold(text) not in ("-", "无", "none")
+
+    return [Dates(column.map(parse, "datetime64[D]"), column.map(is_unread, bool)) for column in columns]
+
+
+def _date_order(
+    table: Table, names: Sequence[str], columns: list[Distinct], readings: dict[str, dict[str, datetime.date]]
+) -> str:
+    """The order of day, month and year that reads most dates. It must be the only one that does."""
+    open_texts = [text for text, dates in readings.items() if dates and "any" not in dates]
+    score = {order: sum(order in readings[text] for text in open_texts) for order in ORDERS}
+    best = [order for order in ORDERS if score[order] == max(score.values())]
+    if "dmy" in best and all("." in text for text in open_texts):
+        return "dmy"  # nobody writes the month first with points
+    for name, column in zip(names, columns, strict=True):
+        for code, text in enumerate(column.texts):
+            if len({readings[text].get(order) for order in best}) > 1:
+                written = table[name][int((column.codes == code).argmax())].as_py()
+                choices = " or ".join(f'date_order = "{order}"' for order in best)
+                raise InputError(
+                    f"{table.cell(name, written)}, and no date in the file shows which part is the day. "
+                    f"State {choices}."
+                )
+    return best[0]
+
+
+def possible_dates(text: str) -> dict[str, datetime.date]:
+    """The date under each order of its parts, or under "any" if the order is plain."""
+    word = re.sub(r"[ t,]*\d{1,2}[:时]\d{2}.*$", "", fold(text))
+    parts: dict[str, Sequence[str | int]] = {}
+    if re.fullmatch(r"[1-6]\d{4}([.,]\d+)?", word):  # an Excel date that has lost its format
+        return {"any": _EXCEL_EPOCH + datetime.timedelta(int(word[:5]))}
+    if compact := re.fullmatch(r"([12]\d{3})(\d\d)(\d\d)(?:\d{6}|\.0)?", word):
+        parts = {"any": compact.groups()}
+    elif three := _THREE_PARTS.fullmatch(word):
+        first, mark, second, third = three.groups()
+        parts = {"dmy": (third, second, first), "mdy": (third, first, second), "ymd": (first, second, third)}
+        if len(first) == 4 or mark == "年":
+            parts = {"any": parts["ymd"]}
+    elif len(word) < 35 and len(digits := re.findall(r"\d+", word)) == 2:
+        day, year = digits[::-1] if len(digits[0]) == 4 else digits
+        for month, name in enumerate(_MONTHS, 1):
+            if re.search(rf"(?<![a-z]){name}", word):
+                parts = {"any": (year, month, day)}
+    return {order: date for order, triple in parts.items() if (date := _date(*triple))}
+
+
+def _date(year: str | int, month: str | int, day: str | int) -> datetime.date | None:
+    number = int(year)
+    if len(str(year)) == 2:
+        number += 1900 if number >= 69 else 2000  # the POSIX rule
+    try:
+        return datetime.date(number, int(month), int(day)) if 1850 <= number <= 2250 else None
+    except (ValueError, OverflowError):
+        return None

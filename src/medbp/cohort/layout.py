@@ -1,0 +1,91 @@
+"""Find the table among a sheet's titles, empty rows, totals and footnotes."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from medbp.cohort.errors import InputError
+from medbp.cohort.table import Table, matches
+from medbp.cohort.words import fold
+
+TOP_ROWS = 50  # the header is sought among these
+_TOTAL = re.compile(
+    r"((grand |sub-?)?totals?|sum|mean|average|median|count|summe|gesamt|[合总小共] ?计|平均值?|均值|汇总)"
+    r"( ?[:(].*| ?\d.*)?"
+)
+_FOOTNOTE = re.compile(
+    r"[*#]|(foot)?notes?\b|source\b|(exported|generated|printed|created|end of)\b|\(?\d+ (rows|records)\b"
+    r"|注|备注|说明|制表|填表|导出|打印|数据来源|共 ?\d"
+)
+
+
+def find_header(top: Sequence[Sequence[str]], wanted: Collection[str], stated: int | None) -> int:
+    """The index of the row that has most of the wanted names or, failing that, the first full row."""
+    if stated:
+        return stated - 1
+    names = {fold(name) for name in wanted}
+    hits = [len(names.intersection(map(fold, row))) for row in top] if names else []
+    if any(hits):
+        return hits.index(max(hits))
+    filled = [sum(bool(cell.strip()) for cell in row) for row in top]
+    full = max(filled, default=0)
+    # One name may be absent, as above the row numbers that R and pandas write.
+    enough = min(full, max(2, min(full - 1, 0.8 * full)))
+    return next((index for index, count in enumerate(filled) if count >= enough), 0)
+
+
+def trim(table: Table) -> Table:
+    """Remove what is not data, and say so. Columns without a name are named by position."""
+    filled = [~matches(cells, r"^[\s\p{Z}]*$") if not name.strip() else None for name, cells in _pairs(table)]
+    kept = [place for place, cells in enumerate(filled) if cells is None or cells.any()]
+    names = [" ".join(table.names[place].split()) or f"column {place + 1}" for place in kept]
+    table = replace(table, names=names, columns=[table.columns[place] for place in kept])
+
+    empty = _rows_where(table, lambda name, cells: matches(cells, r"^[\s\p{Z}]*$"))
+    header = _rows_where(
+        table, lambda name, cells: np.asarray(pc.equal(pc.utf8_trim_whitespace(cells), name))
+    )
+    footer = _footer(table, empty)
+    remarks = [
+        f"{table.file}: skipped {rows.sum():,} row(s) that {what}."
+        for rows, what in ((header, "repeat the header"), (footer, "hold totals or footnotes"))
+        if rows.any()
+    ]
+    table = replace(table.keep(~(empty | header | footer)), remarks=table.remarks + remarks)
+    if not len(table):
+        raise InputError(f"{table.file} has no rows below its header. Check the file, sheet and header_row.")
+    return table
+
+
+def _pairs(table: Table) -> list[tuple[str, pa.Array]]:
+    return list(zip(table.names, table.columns, strict=True))
+
+
+def _rows_where(table: Table, test: Callable[[str, pa.Array], NDArray[np.bool_]]) -> NDArray[np.bool_]:
+    """The rows in which every cell passes. Most rows fail in the first column and are not looked at again."""
+    rows = np.arange(len(table))
+    for name, cells in _pairs(table):
+        if len(rows):
+            rows = rows[test(name, cells.take(rows))]
+    return np.isin(np.arange(len(table)), rows)
+
+
+def _footer(table: Table, empty: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Totals and footnotes, sought upwards from the last row until a row of data is met."""
+    footer = np.zeros(len(table), dtype=bool)
+    for row in np.flatnonzero(~empty)[:-21:-1]:
+        cells = [(column, text) for column in table.columns if (text := column[row].as_py()).strip()]
+        column, label = cells[0]
+        # "Total" may also be a kind of operation; then the column has it more than once.
+        total = _TOTAL.fullmatch(fold(label)) and pc.sum(pc.equal(column, label)).as_py() == 1
+        apart = row > 0 and empty[row - 1] and len(cells) == 1 and " " in label.strip()
+        note = len(cells) <= len(table.names) / 2 and (_FOOTNOTE.match(fold(label)) or apart)
+        if not (total or note):
+            break
+        footer[row] = True
+    return footer

@@ -1,0 +1,111 @@
+"""A table as it was written: every cell is text, and no value has been interpreted."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from medbp.cohort.errors import InputError, listed, quoted, suggestion
+from medbp.cohort.spec import Reading
+from medbp.cohort.words import MISSING, fold
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Distinct:
+    """A column as its distinct texts, so that each is parsed once."""
+
+    texts: list[str]
+    codes: NDArray[np.intp]
+
+    @classmethod
+    def of(cls, cells: pa.Array) -> Self:
+        encoded = cells.dictionary_encode()
+        return cls(encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.intp))
+
+    @cached_property
+    def counts(self) -> NDArray[np.intp]:
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    def map(self, parse: Callable[[str], Any], dtype: Any) -> NDArray[Any]:
+        """`parse` of every cell."""
+        return np.array([parse(text) for text in self.texts], dtype=dtype)[self.codes]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Table:
+    file: str
+    names: list[str]
+    columns: list[pa.Array]  # strings; "" is an empty cell
+    rows: NDArray[np.int64]  # each row's number in the file, for messages
+    reading: Reading
+    separator: str | None = None  # None for formats that store numbers as numbers
+    remarks: list[str] = field(default_factory=list)
+    codes: dict[str, dict[str, str]] = field(default_factory=dict)  # column -> stored code -> value label
+    known: dict[str, Any] = field(default_factory=dict)  # what the whole file has shown, worked out once
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, name in enumerate(self.names):
+            positions.setdefault(fold(name), []).append(position)
+        return positions
+
+    def __contains__(self, name: str) -> bool:
+        return fold(name) in self._positions
+
+    def position(self, name: str) -> int:
+        """Find a column. Case, width and spacing matter only where they tell two columns apart."""
+        found = self._positions.get(fold(name), [])
+        found = [position for position in found if self.names[position] == name] or found
+        if not found:
+            advice = suggestion(name, self.names) or f" It has {listed(self.names, 12)}."
+            raise InputError(f"{self.file} has no column {quoted(name)}.{advice}")
+        if len(found) > 1:
+            raise InputError(
+                f"{self.file} has {len(found)} columns named {quoted(name)}. Rename all but one."
+            )
+        return found[0]
+
+    def __getitem__(self, name: str) -> pa.Array:
+        return self.columns[self.position(name)]
+
+    def keep(self, wanted: NDArray[np.bool_]) -> Self:
+        if wanted.all():
+            return self
+        mask = pa.array(wanted)
+        return replace(self, columns=[cells.filter(mask) for cells in self.columns], rows=self.rows[wanted])
+
+    def with_columns(self, added: dict[str, Sequence[str] | pa.Array]) -> Self:
+        columns = [pa.array(cells, pa.string()) for cells in added.values()]
+        return replace(self, names=[*self.names, *added], columns=[*self.columns, *columns])
+
+    @cached_property
+    def missing_words(self) -> set[str]:
+        return MISSING | {fold(word) for word in self.reading.missing}
+
+    def is_missing(self, text: str) -> bool:
+        return fold(text) in self.missing_words
+
+    def cell(self, name: str, text: str) -> str:
+        """Where a value first occurs, to open a message."""
+        row = self.rows[pc.index(self[name], text).as_py()]
+        return f"Column {quoted(name)} of {self.file} has {quoted(text)} in row {row}"
+
+    def to_frame(self) -> pd.DataFrame:
+        text = pd.StringDtype("pyarrow")
+        frame = pd.DataFrame({place: text.__from_arrow__(cells) for place, cells in enumerate(self.columns)})
+        return frame.set_axis(self.names, axis=1)
+
+
+def matches(cells: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    """Which cells a regular expression finds something in."""
+    return np.asarray(pc.match_substring_regex(cells, pattern))

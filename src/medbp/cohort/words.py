@@ -1,0 +1,69 @@
+"""What typed words mean, whatever their width, case or spacing."""
+
+import re
+import unicodedata
+
+MISSING = {
+    *("", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "\\n", "missing", "unknown", "not done"),
+    *("not available", "[not available]", "not recorded", "/", "\\", ".", "..", "?", "--", "---"),
+    *("#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?"),
+    *("未查", "未测", "未做", "未检", "未检测", "未检查", "未记录", "不详", "未知", "缺失", "暂无"),
+}
+YES = {"yes", "y", "true", "positive", "pos", "present", "+", "(+)", "是", "有", "阳性", "阳", "√", "✓"}
+NO = {"no", "n", "false", "negative", "neg", "absent", "none", "-", "(-)", "否", "无", "阴性", "阴", "×"}
+_SAME = (
+    dict.fromkeys(YES, "yes")
+    | dict.fromkeys(NO, "no")
+    | dict.fromkeys(("m", "男", "男性"), "male")
+    | dict.fromkeys(("f", "女", "女性"), "female")
+)
+_PLAIN = str.maketrans("−–—‐’", "----'", "\u200b\u200e\u200f\ufeff")
+_STAGE = re.compile(r"(?:stage ?)?(iv|i{1,3}|[0-4]) ?([abc][12]?)? ?期?")
+_ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
+
+
+def tidy(text: str) -> str:
+    """Half-width characters, single spaces, and none of the wrapping that makes Excel keep a cell as text."""
+    text = " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN).split())
+    if text.startswith('="') and text.endswith('"'):
+        return text[2:-1]
+    return text.removeprefix("'") if text.count("'") == 1 else text
+
+
+def fold(text: str) -> str:
+    return tidy(text).casefold()
+
+
+def meaning(text: str) -> str:
+    """One key for all spellings of a category: Ⅲ, iii and Stage 3; 是 and yes; 2 and 2.0."""
+    word = fold(text)
+    if re.fullmatch(r"([a-hj-z])\1", word):
+        return tidy(text)  # the genotypes AA, Aa and aa differ by case alone
+    if stage := _STAGE.fullmatch(word):
+        return _ROMAN.get(stage[1], stage[1]) + (stage[2] or "")
+    if whole := re.fullmatch(r"(-?\d+)[.,]0{1,2}", word):
+        return whole[1]
+    return _SAME.get(word, word)
+
+
+def spelling(text: str) -> str:
+    """A category as it is displayed."""
+    shown = tidy(text)
+    if re.fullmatch(r"(iv|i{1,3})[abc]?期?", shown.casefold()):
+        return shown.upper()
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", shown)
+
+
+def truth(text: str) -> float | None:
+    """1 for a yes, 0 for a no, and None for anything else."""
+    word = fold(text)
+    if word in YES or re.fullmatch(r"1([.,]0{1,2})?", word):
+        return 1.0
+    return 0.0 if word in NO or re.fullmatch(r"0([.,]0{1,2})?", word) else None
+
+
+def natural_order(text: str) -> list[tuple[int, str]]:
+    """Sort key that puts no before yes, T2 before T10 and III before IV."""
+    key = {"no": "0", "yes": "1"}.get(meaning(text), meaning(text))
+    parts = re.findall(r"[0-9]{1,18}|[^0-9]+", key)
+    return [(int(part), "") if part[0] in "0123456789" else (10**18, part) for part in parts] + [(-1, text)]
