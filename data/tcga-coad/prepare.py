@@ -52,7 +52,10 @@ def survival(patients: pd.DataFrame, follow_up: pd.DataFrame) -> pd.DataFrame:
     death = number(forms["death_days_to"]).groupby(level=0).max()
     contact = number(forms["last_contact_days_to"]).groupby(level=0).max()
     return pd.DataFrame(
-        {"survival_days": death.where(dead, contact), "vital_status": dead.map({False: "alive", True: "dead"})}
+        {
+            "survival_days": death.where(dead, contact),
+            "vital_status": dead.map({False: "alive", True: "dead"}),
+        }
     )
 
 
