@@ -90,7 +90,7 @@ def items(survey: pd.DataFrame) -> pd.DataFrame:
 def condition(survey: pd.DataFrame) -> pd.Series:
     """Name each person's group: the first that applies, or missing if none does."""
     told = survey["DoctorToldYouHaveDiabetes"]
-    # People without a blood test stay in. Dropping only comparators for it would let empty answers mark the cases.
+    # Untested people stay in: dropping them from the comparators alone would let empty answers mark cases.
     no_diabetes = (told == "0") & ~(survey["Glycohemoglobin"] >= 6.5)
     systolic = survey.filter(like="SystolicBloodPres").mean(axis=1)
     diastolic = survey.filter(like="DiastolicBloodPres").mean(axis=1)
