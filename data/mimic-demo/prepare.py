@@ -42,7 +42,7 @@ def eligible_stays(events: pd.DataFrame) -> pd.DataFrame:
 
 
 def order_lines(events: pd.DataFrame, stays: pd.DataFrame) -> pd.DataFrame:
-    """Pair each drug order's start and stop. Orders name no admission, so they are matched to stays by time."""
+    """Pair each drug order's start and stop. Orders name no admission, so match them to stays by time."""
     key = ["subject_id", "poe_id", "code"]
     start = select(events, "MEDICATION//START//").groupby(key)["time"].min()
     stop = select(events, "MEDICATION//STOP//").groupby(key)["time"].max()
