@@ -1,0 +1,61 @@
+"""The hidden units' activation functions and their slopes.
+
+The C library's exp and tanh take one value at a time. These take a processor vector at a time.
+"""
+
+import math
+
+import numpy as np
+
+from medbp.network.compiling import Array, helper
+
+TANH, LOGISTIC = range(2)
+ACTIVATIONS = {"tanh": TANH, "logistic": LOGISTIC}
+LN2 = math.log(2)
+
+
+@helper
+def _exp_as_fraction(x: float) -> tuple[float, float]:
+    """Numerator and denominator of exp(x), with x held within ±700."""
+    x = 700.0 if x > 700.0 else x
+    x = -700.0 if x < -700.0 else x
+    # exp(x) = 2^k exp(r), with k whole and r small.
+    k = np.rint(x * (1 / LN2))
+    r = x - k * LN2
+    # Adding 2^52 leaves k + 1023 in the lowest bits; the shift makes that a float's exponent.
+    power = np.int64(np.float64(k + (2.0**52 + 1023)).view(np.int64) << 52).view(np.float64)
+    # Padé's approximation of degree 6 gives exp(r) to within rounding.
+    square = r * r
+    even = 1 + square * (5 / 44 + square * (1 / 792 + square * (1 / 665280)))
+    odd = r * (1 / 2 + square * (1 / 66 + square * (1 / 15840)))
+    return power * (even + odd), even - odd
+
+
+@helper
+def exp(x: float) -> float:
+    numerator, denominator = _exp_as_fraction(x)
+    return numerator / denominator
+
+
+@helper
+def logistic(x: float) -> float:
+    numerator, denominator = _exp_as_fraction(x)
+    return numerator / (numerator + denominator)
+
+
+@helper
+def activate(activation: int, units: Array, rows: int) -> None:
+    """Replace each unit's weighted sum by its activation. tanh(x) is 2 logistic(2x) - 1."""
+    stretch, shift = (2.0, 1.0) if activation == TANH else (1.0, 0.0)
+    for j in range(len(units)):
+        for r in range(rows):
+            units[j, r] = stretch * logistic(stretch * units[j, r]) - shift
+
+
+@helper
+def multiply_by_slope(activation: int, units: Array, deltas: Array, rows: int) -> None:
+    """The chain rule through an activation a: the slope is (1 - a)(1 + a) for tanh, else (1 - a) a."""
+    shift = 1.0 if activation == TANH else 0.0
+    for j in range(len(units)):
+        for r in range(rows):
+            deltas[j, r] *= (1 - units[j, r]) * (shift + units[j, r])

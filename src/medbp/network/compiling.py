@@ -1,0 +1,54 @@
+"""How Python functions become machine code, and why the disk cache cannot go stale.
+
+Numba checks only a cached function's own file, so it would keep old code after an edit to a function
+called from another file. Here a cache entry's name holds a digest of every file in this folder.
+"""
+
+from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import event
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
+_DIGEST = sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:16]
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"contract", "reassoc", "nsz"},  # sums may be reordered; NaN and infinity keep their meaning
+    "error_model": "numpy",  # no test for division by zero, which would stop loops from vectorising
+    "no_cfunc_wrapper": True,
+}
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only other compiled functions may call."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and cache it on disk with its helpers."""
+    function.__qualname__ += f"_{_DIGEST}"
+    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+
+
+class FirstCompilation(event.Listener):
+    """Calls `announce` when Numba first compiles. Loading from the cache is not compiling."""
+
+    def __init__(self, announce: Callable[[], None]) -> None:
+        self.announce = announce
+        self.announced = False
+
+    def on_start(self, event: object) -> None:
+        if not self.announced:
+            self.announced = True
+            self.announce()
+
+    def on_end(self, event: object) -> None:
+        pass

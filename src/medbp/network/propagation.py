@@ -1,0 +1,155 @@
+"""The forward pass and the backward pass, for every trainer, loss and depth.
+
+`sizes` counts the units of each layer, inputs first. `weights` is flat: for each layer its matrix
+(units, units below), then its biases. `units` and `deltas` hold one tile's values for every unit above
+the inputs. A unit's delta is the derivative of the loss in its weighted sum.
+
+Nothing here checks a shape. `Network` and `Objective`, the only callers, do.
+"""
+
+from medbp.network.activations import activate, multiply_by_slope
+from medbp.network.compiling import Array, Integers, helper, kernel
+from medbp.network.losses import curvature_root, loss_and_deltas
+from medbp.network.products import add_inner_products, add_product
+from medbp.network.tiles import TILE
+
+
+@helper
+def _parameters(weights: Array, sizes: Integers, layer: int) -> tuple[Array, Array]:
+    """Views of the matrix and the biases that feed a layer."""
+    start = 0
+    for earlier in range(1, layer):
+        start += sizes[earlier] * (sizes[earlier - 1] + 1)
+    end = start + sizes[layer] * sizes[layer - 1]
+    return weights[start:end].reshape(sizes[layer], sizes[layer - 1]), weights[end : end + sizes[layer]]
+
+
+@helper
+def _layer(units: Array, sizes: Integers, layer: int) -> Array:
+    """A view of one layer's part of `units` or `deltas`."""
+    start = 0
+    for earlier in range(1, layer):
+        start += sizes[earlier]
+    return units[start : start + sizes[layer]]
+
+
+@helper
+def forward(
+    weights: Array, sizes: Integers, activation: int, inputs: Array, units: Array, rows: int
+) -> Array:
+    """Fill `units` from the inputs upwards, and return the output layer, which is linear."""
+    below = inputs
+    for layer in range(1, len(sizes)):
+        matrix, biases = _parameters(weights, sizes, layer)
+        above = _layer(units, sizes, layer)
+        for j in range(len(above)):
+            bias = biases[j]
+            for r in range(rows):
+                above[j, r] = bias
+        add_product(matrix, below, above, rows)
+        if layer < len(sizes) - 1:
+            activate(activation, above, rows)
+        below = above
+    return below
+
+
+@helper
+def backward(
+    weights: Array, sizes: Integers, activation: int, units: Array, deltas: Array, rows: int
+) -> None:
+    """Given the output layer's deltas, fill in the hidden layers' from the top downwards."""
+    for layer in range(len(sizes) - 1, 1, -1):
+        matrix, _ = _parameters(weights, sizes, layer)
+        below = _layer(deltas, sizes, layer - 1)
+        for j in range(len(below)):
+            for r in range(rows):
+                below[j, r] = 0.0
+        add_product(matrix.T, _layer(deltas, sizes, layer), below, rows)
+        multiply_by_slope(activation, _layer(units, sizes, layer - 1), below, rows)
+
+
+@kernel
+def fill_outputs(
+    weights: Array, sizes: Integers, activation: int, inputs: Array, units: Array, result: Array
+) -> None:
+    for tile in range(len(inputs)):
+        outputs = forward(weights, sizes, activation, inputs[tile], units, len(units[0]))
+        for k in range(len(outputs)):
+            for r in range(TILE):
+                result[tile, k, r] = outputs[k, r]
+
+
+@kernel
+def summed_loss(
+    weights: Array,
+    sizes: Integers,
+    activation: int,
+    loss: int,
+    inputs: Array,
+    targets: Array,
+    total_rows: int,
+    units: Array,
+    deltas: Array,
+    gradient: Array,
+) -> float:
+    """Return the loss summed over rows, and add its gradient to `gradient` unless that is empty."""
+    total = 0.0
+    for tile in range(len(inputs)):
+        rows = min(TILE, total_rows - tile * TILE)
+        outputs = forward(weights, sizes, activation, inputs[tile], units, rows)
+        total += loss_and_deltas(loss, outputs, targets[tile], _layer(deltas, sizes, len(sizes) - 1), rows)
+        if len(gradient) == 0:
+            continue
+        backward(weights, sizes, activation, units, deltas, rows)
+        # A weight's derivative is the delta above it times the unit below it.
+        below = inputs[tile]
+        for layer in range(1, len(sizes)):
+            matrix, biases = _parameters(gradient, sizes, layer)
+            above = _layer(deltas, sizes, layer)
+            add_inner_products(above, below, matrix, rows)
+            for j in range(len(above)):
+                delta = 0.0
+                for r in range(rows):
+                    delta += above[j, r]
+                biases[j] += delta
+            below = _layer(units, sizes, layer)
+    return total
+
+
+@kernel
+def fill_jacobian(
+    weights: Array,
+    sizes: Integers,
+    activation: int,
+    loss: int,
+    inputs: Array,
+    targets: Array,
+    total_rows: int,
+    units: Array,
+    deltas: Array,
+    result: Array,
+) -> None:
+    """Write J', of shape (weights, rows × outputs), where 2 J'J is the summed loss's Gauss-Newton matrix."""
+    start = 0
+    for tile in range(len(inputs)):
+        rows = min(TILE, total_rows - tile * TILE)
+        outputs = forward(weights, sizes, activation, inputs[tile], units, rows)
+        for output in range(len(outputs)):
+            curvature_root(loss, outputs, targets[tile], output, _layer(deltas, sizes, len(sizes) - 1), rows)
+            backward(weights, sizes, activation, units, deltas, rows)
+            below, weight = inputs[tile], 0
+            for layer in range(1, len(sizes)):
+                above = _layer(deltas, sizes, layer)
+                for j in range(len(above)):
+                    for i in range(len(below)):
+                        entries = result[weight, start:]
+                        for r in range(rows):
+                            entries[r] = above[j, r] * below[i, r]
+                        weight += 1
+                for j in range(len(above)):
+                    entries = result[weight, start:]
+                    for r in range(rows):
+                        entries[r] = above[j, r]
+                    weight += 1
+                below = _layer(units, sizes, layer)
+            start += rows
