@@ -1,0 +1,51 @@
+"""A paper's file: its citation, the facts and figures that it prints, and its claims."""
+
+import tomllib
+from importlib.resources import files
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+Evidence = Literal["own numbers", "probable data", "stand-in", "simulated"]
+Rule = Literal["equals", "within", "reaches", "as low as", "above", "below", "is true", "untestable"]
+
+
+class Claim(BaseModel):
+    """One statement of the paper, and the result that it is held against.
+
+    `result` is a dotted path: into the results.json of `cohort`, or into the paper's audit if there is no cohort.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    id: str
+    place: str
+    says: str
+    rule: Rule
+    value: float = 0.0
+    denominator: int | None = None
+    cohort: str | None = None
+    result: str | None = None
+    measure: str | None = None  # what the result is, in words
+    format: str = ".3f"  # for "equals", the precision to which the paper prints the value
+    reason: str | None = None  # why it is untestable
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if not (self.reason if self.rule == "untestable" else self.result and self.measure):
+            raise ValueError(f"{self.id} needs a result and a measure, or the reason why it is untestable")
+        return self
+
+
+class Paper(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    study: str
+    cohorts: dict[str, Evidence]
+    facts: dict[str, Any]
+    claims: list[Claim]
+
+
+def load_paper(study: str) -> Paper:
+    text = files("medbp.papers").joinpath(f"{study}.toml").read_text(encoding="utf-8")
+    return Paper(study=study, **tomllib.loads(text))
