@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from medbp.cohort.numbers import Mark, Numbers, read_numbers
 from medbp.cohort.table import Distinct, Table
-from medbp.cohort.words import fold, meaning, natural_order, spelling, truth
+from medbp.cohort.words import commonest, fold, meaning, natural_order, spelling, truth
 
 ColumnKind = Literal["number", "yes/no", "category"]
+Origin = Literal["column", "symptoms", "orders"]
 FEWEST_PATIENTS = 5  # a category of fewer is never named
 OTHER = "(other)"
 
@@ -25,6 +26,7 @@ class Column:
     remarks: list[str] = field(default_factory=list)
     decimal: Mark | None = None  # how values such as 1,234 were settled
     signs: bool = False  # "-" is a negative result here, not an empty cell
+    origin: Origin = "column"
 
 
 def read_column(table: Table, name: str, *, categorical: bool = False) -> Column:
@@ -85,7 +87,7 @@ def read_categories(table: Table, name: str, signs: bool = False) -> Column:
     for key, text, count in zip(keys, cells.texts, cells.counts, strict=True):
         if key is not None:
             spellings.setdefault(key, Counter())[spelling(text)] += count
-    shown = {key: min(seen, key=lambda text: (-seen[text], text)) for key, seen in spellings.items()}
+    shown = {key: commonest(seen) for key, seen in spellings.items()}
     place = {key: code for code, key in enumerate(sorted(shown, key=lambda key: natural_order(shown[key])))}
     codes = np.array([-1 if key is None else place[key] for key in keys], dtype=np.int64)[cells.codes]
     merged = sum(len(seen) - 1 for seen in spellings.values())

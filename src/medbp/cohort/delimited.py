@@ -72,7 +72,9 @@ def _split(path: Path, body: str, separator: str, width: int, first: int) -> tup
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(body.encode()),
                 pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 24),
-                pyarrow.csv.ParseOptions(separator, newlines_in_values=True, ignore_empty_lines=False),
+                pyarrow.csv.ParseOptions(
+                    delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
+                ),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )
             return [column.combine_chunks() for column in table.columns], []

@@ -1,55 +1,106 @@
-"""Spec and table to cohort."""
+"""From a spec to its cohort, step by step."""
 
-import hashlib
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
 from medbp.cohort.cohort import Cohort
-from medbp.cohort.columns import pool_rare, read_column
+from medbp.cohort.columns import FEWEST_PATIENTS, Column, pool_rare, read_column
+from medbp.cohort.errors import InputError, quoted
+from medbp.cohort.external import load_external
 from medbp.cohort.formats import open_table
-from medbp.cohort.outcomes import read_outcomes
+from medbp.cohort.guards import check_enough, check_inputs, check_references, check_roles, cohort_notes
+from medbp.cohort.leaks import LeakTest
+from medbp.cohort.new_patients import read_new_patients
+from medbp.cohort.order_table import describe_orders, read_orders
+from medbp.cohort.patients import Codes
+from medbp.cohort.rows import build, group_rows, usable_rows
 from medbp.cohort.schema import Input, Schema
-from medbp.cohort.spec import load_spec
+from medbp.cohort.spec import Spec, Symptoms, load_spec
+from medbp.cohort.symptoms import SymptomLists, synonym_names
+from medbp.cohort.table import Table
+from medbp.cohort.words import fold
 
 
 def load_cohort(spec_path: str | Path) -> Cohort:
+    """Read, type and check the cohort that a study.toml describes. Raises InputError if it is refused."""
     spec = load_spec(spec_path)
     path = spec.locate(spec.table)
-    table = open_table(path, spec.reading, spec.inputs)
-    outcomes = read_outcomes(table, spec)
-    keep, flow = np.ones(len(table), dtype=bool), []
-    for step, rows in outcomes.exclusions.items():
-        if (rows & keep).any():
-            flow.append((step, int((rows & keep).sum())))
-        keep &= ~rows
-    table = table.keep(keep)
-    groups = pd.factorize(table[spec.patient].to_pandas())[0] if spec.patient else np.arange(len(table))
-    columns = {
-        name: pool_rare(read_column(table, name, categorical=name in spec.categorical), groups)
-        for name in spec.inputs + spec.extras
-    }
+    rows = usable_rows(spec, open_table(path, spec.reading, spec.inputs + spec.outcome_columns))
+    table, notes = rows.table, []
+
+    # Inputs come from order lines, from the table's own columns and from a list of symptoms.
+    columns: dict[str, Column] = {}
+    orders = read_orders(spec, spec.orders, table) if spec.orders else None
+    if orders:
+        columns = {
+            unit: Column("number", days.to_numpy(float), origin="orders")
+            for unit, days in orders.days.items()
+        }
+        notes.append(describe_orders(orders.counts))
+    lists = SymptomLists.read(table, spec.symptoms) if spec.symptoms else None
+    inputs = [name for name in spec.inputs if not spec.symptoms or fold(name) != fold(spec.symptoms.column)]
+    inputs += [unit for unit in columns if unit not in inputs]
+    columns |= _read_columns(spec, table, [name for name in inputs + spec.extras if name not in columns])
+
+    listed_symptoms = [lists.cells.codes] if lists else []
+    grouping = group_rows(rows, [columns[name].values for name in inputs] + listed_symptoms)
+    if lists:
+        symptoms = _symptom_columns(spec, lists, grouping.groups, columns, notes)
+        inputs, columns = inputs + list(symptoms), columns | symptoms
+    check_references(spec, table, inputs)
+
+    pooled = {name: pool_rare(columns[name], grouping.groups) for name in inputs + spec.extras}
     schema = Schema(
-        columns=[Input.of(name, column) for name, column in columns.items()], reading=spec.reading
+        columns=[Input.of(name, column) for name, column in pooled.items()],
+        reading=spec.reading,
+        symptoms=spec.symptoms and _used_synonyms(spec.symptoms, inputs),
     )
-    frame = pd.DataFrame({name: column.values for name, column in columns.items()})
-    y = outcomes.y[keep].astype(np.int64 if spec.kind == "diagnosis" else np.float64)
-    repeated = pd.concat([frame, pd.DataFrame(y), pd.Series(groups)], axis=1, ignore_index=True).duplicated()
-    return Cohort(
-        spec,
-        frame[spec.inputs],
-        schema.select(spec.inputs),
-        y,
-        None if outcomes.recurrence is None else outcomes.recurrence[keep],
-        outcomes.classes,
-        groups,
-        repeated.to_numpy(),
-        frame[spec.extras],
-        schema.select(spec.extras),
-        len(keep),
-        flow,
-        outcomes.notes,
-        [],
-        hashlib.sha256(path.read_bytes()).hexdigest(),
+    cohort = build(rows, grouping, pooled, schema.select(inputs), schema.select(spec.extras), path)
+
+    check_enough(cohort, table.file)
+    predictors = {name: columns[name] for name in inputs + spec.admission_inputs}
+    notes += check_inputs(
+        spec, table, predictors, LeakTest(spec.kind, cohort.y, cohort.patients, len(inputs))
     )
+    return replace(
+        cohort,
+        notes=cohort.notes + notes + cohort_notes(cohort),
+        orders=orders,
+        external=load_external(cohort, table, spec.external) if spec.external else None,
+        cases=read_new_patients(spec.locate(spec.cases), cohort.schema) if spec.cases else None,
+    )
+
+
+def _read_columns(spec: Spec, table: Table, names: list[str]) -> dict[str, Column]:
+    check_roles(spec, table, dict.fromkeys(names))
+    categorical = {fold(name) for name in [*spec.categorical, spec.batch, spec.comparator] if name}
+    return {
+        name: read_column(table, name, categorical=fold(name) in categorical) for name in dict.fromkeys(names)
+    }
+
+
+def _symptom_columns(
+    spec: Spec, lists: SymptomLists, groups: Codes, taken: dict[str, Column], notes: list[str]
+) -> dict[str, Column]:
+    names, source = lists.common(groups), quoted(spec.symptoms and spec.symptoms.column)
+    if not names:
+        raise InputError(
+            f"No symptom in column {source} occurs in {FEWEST_PATIENTS} patients. "
+            "Separate the symptoms by commas, semicolons or 、 and join their spellings under synonyms."
+        )
+    for name in names:
+        if name in taken:
+            raise InputError(
+                f"{quoted(name)} is both a column and a symptom in {source}. Rename one, as by synonyms."
+            )
+    notes.append(
+        f"{source} gave {len(names):,} symptoms; {len(lists.spellings) - len(names):,} seen in fewer than "
+        f"{FEWEST_PATIENTS} patients were left out. An empty cell counts as no symptoms."
+    )
+    return {name: lists.column(name) for name in names}
+
+
+def _used_synonyms(symptoms: Symptoms, inputs: list[str]) -> Symptoms:
+    """The synonyms that a saved model needs, without those of rare symptoms."""
+    used = {word: name for word, name in synonym_names(symptoms).items() if name in inputs}
+    return Symptoms.model_validate({"column": symptoms.column, "synonyms": used})

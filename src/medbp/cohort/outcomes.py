@@ -3,99 +3,117 @@
 import re
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from itertools import product
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from medbp.cohort.columns import FEWEST_PATIENTS, read_categories
+from medbp.cohort.cohort import ColumnReading
+from medbp.cohort.columns import FEWEST_PATIENTS, number_remarks, read_categories
 from medbp.cohort.dates import read_dates
 from medbp.cohort.errors import InputError, listed, quoted
 from medbp.cohort.numbers import read_numbers
 from medbp.cohort.spec import DAYS_IN, Outcome, Spec
 from medbp.cohort.table import Table
-from medbp.cohort.words import meaning, truth
+from medbp.cohort.words import DEATH, meaning, truth
 
 Floats = NDArray[np.float64]
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(repr=False)
 class Outcomes:
     """The outcomes of every row of a table, and the rows that each exclusion would remove."""
 
-    y: Floats
-    exclusions: dict[str, NDArray[np.bool_]]
+    y: NDArray[Any] = field(default_factory=lambda: np.empty(0))
     recurrence: Floats | None = None
     classes: tuple[str, str] | None = None
+    exclusions: dict[str, NDArray[np.bool_]] = field(default_factory=dict)
+    readings: list[ColumnReading] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    def record(self, name: str, kind: str, values: NDArray[Any], remarks: list[str]) -> None:
+        if all(reading.name != name for reading in self.readings):
+            self.readings.append(ColumnReading(name, "outcome", kind, int(pd.isna(values).sum()), remarks))
 
 
 def read_outcomes(table: Table, spec: Spec) -> Outcomes:
-    outcome, notes = spec.outcome, list[str]()
+    keys, found = spec.outcome, Outcomes()
     if spec.kind == "diagnosis":
-        y, classes = _indicator(table, str(outcome.column), outcome.positive, "positive", notes)
-        return Outcomes(y, {"Outcome missing": np.isnan(y)}, classes=classes, notes=notes)
-    if spec.kind == "pathway":
-        y = _duration(table, outcome, notes)
-        return Outcomes(
-            y, {"Length of stay missing": np.isnan(y), "Length of stay of zero": y == 0}, notes=notes
-        )
+        found.y, found.classes = _indicator(table, str(keys.column), keys.positive, "positive", found)
+        found.exclusions = {"Outcome missing": np.isnan(found.y)}
+    elif spec.kind == "pathway":
+        found.y = read_duration(table, keys, found)
+        found.exclusions = {
+            "Length of stay missing": np.isnan(found.y),
+            "Length of stay of zero": found.y == 0,
+        }
+    else:
+        found.y = _survival(table, keys, found)
+        found.exclusions = {
+            "Follow-up time or status missing": np.isnan(found.y).any(axis=1),
+            "No follow-up (time 0)": found.y[:, 0] == 0,
+        }
+        if spec.recurrence:
+            _read_recurrence(table, spec.recurrence, str(keys.unit), found)
+    return found
 
-    y = _survival(table, outcome, notes)
-    exclusions = {
-        "Follow-up time or status missing": np.isnan(y).any(axis=1),
-        "No follow-up (time 0)": y[:, 0] == 0,
-    }
-    if spec.recurrence is None:
-        return Outcomes(y, exclusions, notes=notes)
-    recurrence = _survival(table, spec.recurrence, notes)
-    followed = y[:, 0] * (DAYS_IN[str(outcome.unit)] / DAYS_IN[str(spec.recurrence.unit)])
+
+def _read_recurrence(table: Table, keys: Outcome, outcome_unit: str, found: Outcomes) -> None:
+    found.recurrence = _survival(table, keys, found)
+    time, event = found.recurrence.T
+    followed = found.y[:, 0] * (DAYS_IN[outcome_unit] / DAYS_IN[str(keys.unit)])
     # The time of recurrence is usually left empty when there was none.
-    free = np.isnan(recurrence[:, 0]) & (recurrence[:, 1] == 0)
-    if free.any():
-        recurrence[free, 0] = followed[free]
-        notes.append(
+    if (free := np.isnan(time) & (event == 0)).any():
+        time[free] = followed[free]
+        found.notes.append(
             f"{free.sum():,} row(s) with no recurrence and no time for it are censored at last follow-up."
         )
-    rounding = 1e-9 if outcome.unit == spec.recurrence.unit else 0.02
-    late = (recurrence[:, 0] > followed * (1 + rounding)) & (recurrence[:, 1] == 1) & (y[:, 1] == 1)
-    if late.any():
+    coarser = max(DAYS_IN[outcome_unit], DAYS_IN[str(keys.unit)]) / DAYS_IN[str(keys.unit)]
+    rounding = 1e-9 if outcome_unit == keys.unit else coarser / 2
+    if (late := (time > followed + rounding) & (event == 1) & (found.y[:, 1] == 1)).any():
         raise InputError(
-            f"Column {quoted(spec.recurrence.time or spec.recurrence.end)} puts recurrence after death in "
-            f"{_rows(table, late)}. Correct the times, and check the unit of each."
+            f"Column {quoted(keys.time or keys.end)} puts recurrence after death in {_rows(table, late)}. "
+            "Correct the times, and check the unit of each."
         )
-    exclusions["Recurrence time or status missing"] = np.isnan(recurrence).any(axis=1)
-    exclusions["No follow-up for recurrence (time 0)"] = recurrence[:, 0] == 0
-    return Outcomes(y, exclusions, recurrence, notes=notes)
+    found.exclusions["Recurrence time or status missing"] = np.isnan(time + event)
+    found.exclusions["No follow-up for recurrence (time 0)"] = time == 0
 
 
 def _rows(table: Table, wrong: NDArray[np.bool_]) -> str:
     return f"{wrong.sum():,} row(s) of {table.file}, first in row {table.rows[wrong][0]}"
 
 
-def _survival(table: Table, outcome: Outcome, notes: list[str]) -> Floats:
-    event, _ = _indicator(table, str(outcome.event), outcome.event_value, "event_value", notes)
-    return np.column_stack([_duration(table, outcome, notes), event])
+def _survival(table: Table, keys: Outcome, found: Outcomes) -> Floats:
+    time = read_duration(table, keys, found)
+    event, _ = _indicator(table, str(keys.event), keys.event_value, "event_value", found)
+    return np.column_stack([time, event])
 
 
-def _duration(table: Table, outcome: Outcome, notes: list[str]) -> Floats:
-    unit = outcome.unit or "days"
-    if outcome.start and outcome.end:
-        start, end = read_dates(table, [outcome.start, outcome.end])
-        days = (end.require(table, outcome.end) - start.require(table, outcome.start)) / np.timedelta64(
-            1, "D"
+def read_duration(table: Table, keys: Outcome, found: Outcomes | None = None) -> Floats:
+    """A time in the stated unit, from one column or from two dates."""
+    unit, found = keys.unit or "days", found or Outcomes()
+    if keys.start and keys.end:
+        names = [keys.start, keys.end]
+        start, end = (
+            dates.require(table, name) for name, dates in zip(names, read_dates(table, names), strict=True)
         )
-        times: Floats = days / DAYS_IN[unit]
-        problem = f"Column {quoted(outcome.end)} is earlier than {quoted(outcome.start)}"
+        found.record(keys.start, "date", start, [])
+        found.record(keys.end, "date", end, [])
+        times: Floats = (end - start) / np.timedelta64(1, "D") / DAYS_IN[unit]
+        problem = f"Column {quoted(keys.end)} is earlier than {quoted(keys.start)}, a negative time,"
     else:
-        name = str(outcome.time or outcome.column)
+        name = str(keys.time or keys.column)
         numbers = read_numbers(table, name)
-        times = numbers.require(table, name)
-        if other := numbers.units.keys() & DAYS_IN.keys() - {unit}:
-            raise InputError(f"Column {quoted(name)} has values in {other.pop()}, not {unit}. Correct unit.")
-        if numbers.bounds:
-            notes.append(
-                f"{quoted(name)}: {numbers.bounds:,} time(s) with < or > were read as the limit itself."
+        times = numbers.require(table, name, ". If the column holds dates, name it as start or end")
+        if other := numbers.units.keys() - {unit}:
+            raise InputError(
+                f"Column {quoted(name)} has values in {listed(other)}, not {unit}. Correct them, or unit."
             )
+        found.record(name, unit, times, number_remarks(numbers))
+        if numbers.bounds:
+            found.notes.append(f"{quoted(name)}: {number_remarks(numbers)[0]}.")
         problem = f"Column {quoted(name)} has a negative time"
     if (times < 0).any():
         raise InputError(f"{problem} in {_rows(table, times < 0)}. Correct those cells, or empty them.")
@@ -103,69 +121,64 @@ def _duration(table: Table, outcome: Outcome, notes: list[str]) -> Floats:
 
 
 def _indicator(
-    table: Table, name: str, stated: list[str], key: str, notes: list[str]
+    table: Table, name: str, stated: list[str], key: str, found: Outcomes
 ) -> tuple[Floats, tuple[str, str]]:
     """1 where the column has a stated value and 0 where it has another, with a name for each class."""
-    values = read_categories(table, name).values
-    levels, codes = list(values.categories), values.codes  # type: ignore[union-attr]
-    counts = np.bincount(codes[codes >= 0], minlength=len(levels))
-    common = [level for level, count in zip(levels, counts, strict=True) if count >= FEWEST_PATIENTS]
-    if len(levels) > 20:
+    values = pd.Categorical(read_categories(table, name).values)
+    levels = list(values.categories)
+    if len(levels) > 50:
         raise InputError(
             f"Column {quoted(name)} has {len(levels):,} values, so it is no status. Name another."
         )
+    common = [level for level, count in values.value_counts().items() if count >= FEWEST_PATIENTS]
 
     labels = table.codes.get(table.names[table.position(name)], {})
     yes_no = all(truth(level) is not None for level in levels)
-    positive = np.zeros(len(levels), dtype=bool)
+    chosen: list[str] = []
     for value in stated:
         label = labels.get(value, value)
         same = [
-            meaning(level) == meaning(label) or (yes_no and truth(level) == truth(label)) for level in levels
+            level
+            for level in levels
+            if meaning(level) == meaning(label) or (yes_no and truth(level) == truth(label))
         ]
-        if not any(same):
-            found = f"Its common values are {listed(common)}" if common else "It has no common value"
+        if not same:
+            has = f"Its common values are {listed(common)}" if common else "It has no common value"
             raise InputError(
-                f"{key} = {quoted(value)} does not occur in column {quoted(name)} of {table.file}. "
-                f"{found}. Set {key} to the value as it is written there."
+                f"{key} = {quoted(value)} does not occur in column {quoted(name)} of {table.file}. {has}. "
+                f"Set {key} to the value as it is written there; a table with one class only cannot be used."
             )
-        positive |= same
-    if positive.all():
+        chosen += same
+    others = [level for level in levels if level not in chosen]
+    if not others:
         raise InputError(
             f"Column {quoted(name)} of {table.file} has one class only. The study needs patients with and without "
             "the outcome; if an empty cell means no, fill it in."
         )
 
-    others = [level for level, chosen in zip(levels, positive, strict=True) if not chosen]
-    _refuse_misspelling(table, name, key, [level for level in levels if level not in others], others)
+    positive = " or ".join([level for level in common if level in chosen] or stated)
+    named = [level for level in others if level in common]
     if len(others) > 1 and not yes_no:
-        named = [level for level in others if level in common]
-        notes.append(
-            f"{quoted(name)} has {len(others)} values besides {key}"
+        _refuse_misspelling(table, name, key, chosen, others)
+        found.notes.append(
+            f"{quoted(name)} has {len(others)} values besides {quoted(positive)}"
             + (f" ({listed(named)})" if named else "")
             + "; all of them count as not having the outcome."
         )
-    chosen = [level for level in levels if level not in others and level in common]
-    negative = others[0] if len(others) == 1 and others[0] in common else "other"
-    return np.append(positive, np.nan)[codes], (negative, " or ".join(chosen or stated))
+    indicator = np.append(np.isin(levels, chosen), np.nan)[values.codes]
+    negative = named[0] if named and (len(others) == 1 or yes_no) else "other"
+    found.record(name, "status", indicator, [f"{quoted(positive)} against {quoted(negative)}"])
+    return indicator, (negative, positive)
 
 
 def _refuse_misspelling(table: Table, name: str, key: str, chosen: list[str], others: list[str]) -> None:
-    """A third value such as "died" beside "dead" would silently count as no event."""
-    if len(others) < 2:
-        return
-    deaths = {"dead", "died", "death", "deceased", "死亡", "死", "已故", "去世", "已死亡"}
-    for other in others:
-        word = meaning(other)
-        for level in chosen:
-            alike = len(word) > 3 and SequenceMatcher(None, word, meaning(level)).ratio() >= 0.85
-            negated = re.match(r"(non?|not|un|pre)\b|non|un", word) or re.search(r"\d", word)
-            if (
-                (alike and not negated)
-                or {word, meaning(level)} <= deaths
-                or truth(other) == truth(level) == 1
-            ):
-                raise InputError(
-                    f"Column {quoted(name)} of {table.file} has {quoted(other)} as well as {quoted(level)}. If they "
-                    f"mean the same, set {key} = [{listed([*chosen, other])}]; if not, rename one."
-                )
+    """A third value, such as "died" beside "dead", would otherwise count as no event."""
+    for other, level in product(others, chosen):
+        word, event = meaning(other), meaning(level)
+        distinct = re.match(r"no|un|pre", word) or re.search(r"\d", word)
+        misspelt = len(word) > 3 and not distinct and SequenceMatcher(None, word, event).ratio() >= 0.85
+        if misspelt or {word, event} <= DEATH or truth(other) == truth(level) == 1:
+            raise InputError(
+                f"Column {quoted(name)} of {table.file} has {quoted(other)} as well as {quoted(level)}. If they "
+                f"mean the same, set {key} = [{listed([*chosen, other])}]; if not, rename one."
+            )

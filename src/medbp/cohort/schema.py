@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
-from medbp.cohort.columns import Column, ColumnKind
+from medbp.cohort.columns import Column, ColumnKind, Origin
 from medbp.cohort.numbers import Mark
 from medbp.cohort.spec import Reading, Symptoms
 
@@ -24,15 +24,21 @@ class Input(BaseModel):
     high: float | None = None
     decimal: Mark | None = None  # how training values such as 1,234 were read
     signs: bool = False  # "-" meant negative, not missing
-    origin: str = "column"  # or "symptoms" or "orders"
+    origin: Origin = "column"
 
     @classmethod
-    def of(cls, name: str, column: Column, origin: str = "column") -> Self:
+    def of(cls, name: str, column: Column) -> Self:
         levels = list(column.values.categories) if isinstance(column.values, pd.Categorical) else []
         low, high = _outer_range(np.asarray(column.values)) if column.kind == "number" else (None, None)
-        read = {"decimal": column.decimal, "signs": column.signs, "origin": origin}
-        return cls.model_validate(
-            {"name": name, "kind": column.kind, "levels": levels, "low": low, "high": high} | read
+        return cls(
+            name=name,
+            kind=column.kind,
+            levels=levels,
+            low=low,
+            high=high,
+            decimal=column.decimal,
+            signs=column.signs,
+            origin=column.origin,
         )
 
     @property
@@ -63,7 +69,13 @@ class Schema(BaseModel):
 
     def select(self, names: Sequence[str]) -> Self:
         by_name = {column.name: column for column in self.columns}
-        return self.model_copy(update={"columns": [by_name[name] for name in names]})
+        columns = [by_name[name] for name in names]
+        listed = any(column.origin == "symptoms" for column in columns)
+        return self.model_copy(update={"columns": columns, "symptoms": self.symptoms if listed else None})
+
+    def column_of(self, known: Input) -> str:
+        """The column of a table from which an input is read."""
+        return self.symptoms.column if self.symptoms and known.origin == "symptoms" else known.name
 
     def matrix(self, frame: pd.DataFrame) -> NDArray[np.float64]:
         """Typed inputs as an (n, p) matrix. A missing or unseen category is NaN in all of its columns."""

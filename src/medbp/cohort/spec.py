@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from medbp.cohort.errors import InputError, listed, quoted, suggestion
+from medbp.cohort.files import read_text
 
 Study = Literal["breast", "bladder", "diabetes", "pathway", "colorectal"]
 Kind = Literal["diagnosis", "pathway", "survival"]
@@ -64,6 +65,17 @@ class Reading(Section):
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     missing: Texts = []
+
+    @classmethod
+    def checked(cls, options: dict[str, Any]) -> Self:
+        try:
+            return cls.model_validate(options)
+        except ValidationError as error:
+            raise InputError(explain(error)) from None
+
+    def for_another_file(self, sheet: str | int | None = None) -> Self:
+        """The keys about values carry over to a second file; those about the first one's layout do not."""
+        return self.model_copy(update={"sheet": sheet, "header_row": None})
 
 
 class Outcome(Section):
@@ -204,8 +216,6 @@ class Spec(Reading):
 
 def load_spec(path: str | Path) -> Spec:
     """Read and check a study.toml."""
-    from medbp.cohort.files import read_text
-
     path = Path(path)
     try:
         spec = Spec.model_validate(tomllib.loads(read_text(path)))

@@ -1,6 +1,7 @@
 """A table as it was written: every cell is text, and no value has been interpreted."""
 
-from collections.abc import Callable, Sequence
+import datetime
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -84,10 +85,6 @@ class Table:
         mask = pa.array(wanted)
         return replace(self, columns=[cells.filter(mask) for cells in self.columns], rows=self.rows[wanted])
 
-    def with_columns(self, added: dict[str, Sequence[str] | pa.Array]) -> Self:
-        columns = [pa.array(cells, pa.string()) for cells in added.values()]
-        return replace(self, names=[*self.names, *added], columns=[*self.columns, *columns])
-
     @cached_property
     def missing_words(self) -> set[str]:
         return MISSING | {fold(word) for word in self.reading.missing}
@@ -109,3 +106,20 @@ class Table:
 def matches(cells: pa.Array, pattern: str) -> NDArray[np.bool_]:
     """Which cells a regular expression finds something in."""
     return np.asarray(pc.match_substring_regex(cells, pattern))
+
+
+def text_of(cell: Any) -> str:
+    """A stored value as a person would type it."""
+    if isinstance(cell, str):
+        return cell
+    if cell is None or cell != cell:
+        return ""
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, datetime.datetime):
+        return cell.isoformat(" ").removesuffix(" 00:00:00")
+    return str(cell)
+
+
+def texts_of(cells: Collection[Any]) -> pa.Array:
+    return pa.array([text_of(cell) for cell in cells], pa.string())

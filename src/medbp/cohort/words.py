@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 
 MISSING = {
     *("", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "\\n", "missing", "unknown", "not done"),
@@ -11,6 +12,7 @@ MISSING = {
 }
 YES = {"yes", "y", "true", "positive", "pos", "present", "+", "(+)", "是", "有", "阳性", "阳", "√", "✓"}
 NO = {"no", "n", "false", "negative", "neg", "absent", "none", "-", "(-)", "否", "无", "阴性", "阴", "×"}
+DEATH = {"dead", "died", "death", "deceased", "死亡", "死", "已故", "去世", "已死亡"}
 _SAME = (
     dict.fromkeys(YES, "yes")
     | dict.fromkeys(NO, "no")
@@ -67,3 +69,7 @@ def natural_order(text: str) -> list[tuple[int, str]]:
     key = {"no": "0", "yes": "1"}.get(meaning(text), meaning(text))
     parts = re.findall(r"[0-9]{1,18}|[^0-9]+", key)
     return [(int(part), "") if part[0] in "0123456789" else (10**18, part) for part in parts] + [(-1, text)]
+
+
+def commonest(spellings: Counter[str]) -> str:
+    return min(spellings, key=lambda text: (-spellings[text], text))

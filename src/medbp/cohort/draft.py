@@ -1,0 +1,151 @@
+"""`medbp init`: a commented spec drafted from a table."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from medbp.cohort.columns import Column, read_categories, read_column
+from medbp.cohort.errors import InputError, listed, printable, quoted
+from medbp.cohort.formats import open_table
+from medbp.cohort.guards import suspect
+from medbp.cohort.guesses import Guesser, Key
+from medbp.cohort.leaks import LeakTest
+from medbp.cohort.outcomes import read_duration
+from medbp.cohort.roles import PATIENT, holds_dates, named_as_identifier, words_of
+from medbp.cohort.spec import KINDS, Kind, Outcome, Reading
+from medbp.cohort.table import Table
+from medbp.cohort.workbook import SeveralSheets
+
+
+def draft_spec(study: str, table: str | Path, output: str | Path, **options: Any) -> None:
+    """Write a draft to `output`, which must not exist. `options` are reading keys, such as sheet."""
+    if study not in KINDS:
+        raise InputError(f"There is no study {quoted(study)}. Choose from {listed(KINDS)}.")
+    path, output = Path(table), Path(output)
+    if output.exists():
+        raise InputError(f"{output} exists already and was left as it is. Choose another name, or delete it.")
+    stated = {key: value for key, value in options.items() if value is not None}
+    keys = [Key("study", study), Key("table", _relative(path, output), "relative to this file")]
+    keys += [Key(key, value) for key, value in stated.items()]
+    try:
+        cells = open_table(path, Reading.checked(stated))
+    except SeveralSheets as error:
+        cells = open_table(path, Reading.checked(stated | {"sheet": error.largest}))
+        keys.append(Key("sheet", error.largest, "CHECK: the largest of several filled sheets"))
+    text = "\n".join(_draft(cells, KINDS[study], keys)) + "\n"
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        with output.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise InputError(f"{output} cannot be written: {error.strerror}. Choose another place.") from None
+
+
+def _draft(table: Table, kind: Kind, keys: list[Key]) -> list[str]:
+    left_out = dict.fromkeys(
+        pd.Index(table.names)[pd.Index(table.names).duplicated()], "shares its name with another column"
+    )
+    names = [name for name in table.names if name not in left_out]
+    dates = [name for name in names if not named_as_identifier(name) and holds_dates(table, name)]
+    left_out |= dict.fromkeys(dates, "holds dates")
+    columns, doubtful = {}, set()
+    for name in (name for name in names if name not in left_out):
+        try:
+            columns[name] = read_column(table, name)
+        except InputError:
+            columns[name] = read_categories(table, name)
+            doubtful.add(name)
+
+    patient = next(
+        (name for name in names if PATIENT.search(words_of(name)) or words_of(name) == "patient"), None
+    )
+    guesser = Guesser(table, columns, dates)
+    outcome, recurrence = guesser.outcome(kind), guesser.recurrence() if kind == "survival" else []
+    used = {patient} | {
+        key.value for key in outcome + recurrence if key.name in ("column", "time", "start", "end", "event")
+    }
+    rows, leak = _leak_test(table, kind, columns, outcome)
+    known = table.keep(rows)
+    inputs = []
+    for name, column in columns.items():
+        if name in used:
+            continue
+        finding = suspect(known, name, replace(column, values=column.values[rows]), leak)
+        if name in doubtful and not named_as_identifier(name):
+            inputs.append(f"    {_toml(name)},  # CHECK: not all plain numbers; medbp check will say why")
+        elif finding and finding.refuse:
+            left_out[name] = finding.reason
+        elif pd.Series(column.values).nunique() < 2:
+            left_out[name] = "does not vary"
+        else:
+            inputs.append(f"    {_toml(name)},  # {column.kind}")
+
+    hint = "rows of one patient stay in one fold"
+    lines = [
+        "# A draft: every line is a guess. Read it, complete any line marked TO DO, then run medbp check on it.",
+        *map(_line, keys),
+        _line(Key("patient", patient, hint)) if patient else f'# patient = ""  # optional; {hint}',
+        "",
+        "# Keep only what is known at the moment of prediction.",
+        "inputs = [",
+        *inputs,
+        *(
+            f"    # {_toml(name)},  # left out: {reason}"
+            for name, reason in left_out.items()
+            if name not in used
+        ),
+        "]",
+        "# categorical = []  # inputs whose numbers are codes, not amounts",
+        "# missing = []  # further words or codes for a missing value, such as 999",
+        "# subgroups = []  # columns by which to report performance",
+        "",
+        "[outcome]",
+        *map(_line, outcome),
+    ]
+    if recurrence:
+        lines += ["", "# Remove the # signs to study recurrence too.", "# [recurrence]"]
+        lines += ["# " + _line(key).removeprefix("# ") for key in recurrence]
+    return lines
+
+
+def _leak_test(
+    table: Table, kind: Kind, columns: dict[str, Column], outcome: list[Key]
+) -> tuple[np.typing.NDArray[np.bool_], LeakTest]:
+    """A test against the guessed outcome, and the rows that have it. Which class is which does not matter."""
+    guessed = {key.name: key.value for key in outcome if key.value}
+    time, label = np.zeros(len(table)), np.zeros(len(table))
+    if kind != "diagnosis" and guessed.keys() & {"column", "time", "start"}:
+        with suppress(InputError):
+            time = read_duration(table, Outcome.model_validate(guessed))
+    if status := guessed.get("event") or (kind == "diagnosis" and guessed.get("column")):
+        values = pd.Series(columns[str(status)].values)
+        label = np.where(values.isna(), np.nan, values == values.mode()[0])
+    rows = ~np.isnan(time + label)
+    if not rows.any():
+        raise InputError(f"No row of {table.file} has an outcome. Check the file.")
+    y = {"diagnosis": label, "pathway": time, "survival": np.column_stack([time, label])}[kind]
+    return rows, LeakTest(kind, y[rows], int(rows.sum()), len(columns))
+
+
+def _line(key: Key) -> str:
+    if key.value is None:
+        return f'# {key.name} = ""  # TO DO: {printable(key.comment)}'
+    return f"{key.name} = {_toml(key.value)}" + (f"  # {printable(key.comment)}" if key.comment else "")
+
+
+def _toml(value: object) -> str:
+    """JSON's strings and numbers are TOML's, but for the delete character."""
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _relative(path: Path, output: Path) -> str:
+    try:
+        return Path(os.path.relpath(path.resolve(), output.resolve().parent)).as_posix()
+    except ValueError:  # on another Windows drive
+        return path.resolve().as_posix()

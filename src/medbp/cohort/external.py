@@ -1,0 +1,89 @@
+"""The second table, on which models fitted to the first are tested."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from medbp.cohort.cohort import Cohort
+from medbp.cohort.errors import InputError, listed, quoted
+from medbp.cohort.formats import open_table
+from medbp.cohort.guards import check_enough, cohort_notes
+from medbp.cohort.new_patients import conform
+from medbp.cohort.patients import identifiers, is_repeat, patterns, value_codes
+from medbp.cohort.rows import build, group_rows, usable_rows
+from medbp.cohort.schema import Schema
+from medbp.cohort.table import Table
+from medbp.cohort.workbook import SeveralSheets
+
+
+def load_external(cohort: Cohort, first: Table, file: str) -> Cohort:
+    """Read `file` with the cohort's outcome keys and the inputs that both tables have."""
+    spec, path = cohort.spec, cohort.spec.locate(file)
+    reading = spec.reading.for_another_file(spec.external_sheet)
+    try:
+        table = open_table(path, reading, spec.inputs + spec.outcome_columns)
+    except SeveralSheets as error:
+        raise InputError(str(error).replace(" sheet = ", " external_sheet = ")) from None
+    changes: dict[str, object] = {"table": file, "external": None, "cases": None}
+    if spec.patient and spec.patient not in table:
+        changes["patient"] = None
+    if spec.recurrence and spec.recurrence.event and spec.recurrence.event not in table:
+        changes["recurrence"] = None
+    rows = usable_rows(spec.model_copy(update=changes), table)
+
+    def present(schema: Schema) -> Schema:
+        return schema.select([known.name for known in schema.columns if schema.column_of(known) in table])
+
+    extras = present(cohort.extras_schema)
+    read = conform(rows.table, extras, strict=True) | conform(rows.table, present(cohort.schema), strict=True)
+    for name, found in read.items():
+        if name in cohort.inputs and found.unknown.mean() > 0.5:
+            raise InputError(
+                f"Column {quoted(name)} of {table.file} is coded differently from that of {first.file}: most of its "
+                "values do not occur there. Use the same codes in both, or remove the column from one."
+            )
+    shared = [name for name in cohort.inputs if name in read and not pd.isna(read[name].column.values).all()]
+    if not shared:
+        raise InputError(
+            f"{table.file} has none of the inputs ({listed(cohort.inputs)}). Use the same column names."
+        )
+
+    columns = {name: read[name].column for name in shared + [known.name for known in extras.columns]}
+    grouping = group_rows(rows, [columns[name].values for name in shared])
+    external = build(rows, grouping, columns, cohort.schema.select(shared), extras, path)
+    check_enough(external, table.file)
+    _refuse_shared_patients(cohort, first, external, rows.table)
+
+    notes = external.notes + cohort_notes(external)
+    if lacking := [name for name in cohort.inputs if name not in shared]:
+        notes.append(f"The external table lacks {listed(lacking)}, so it is compared on the other inputs.")
+    for name in shared:
+        if unseen := read[name].unknown.sum():
+            notes.append(f"{quoted(name)}: {unseen:,} row(s) have a category that the main table lacks.")
+    return replace(external, notes=notes)
+
+
+def _refuse_shared_patients(cohort: Cohort, first: Table, external: Cohort, second: Table) -> None:
+    """Compare identifiers or, where they are absent or mere row numbers, the rows themselves."""
+    fix = "An external table must hold other patients: remove them from one table"
+    if patient := external.spec.patient:
+        ours, theirs = (pd.Index(identifiers(table, patient)).dropna().unique() for table in (first, second))
+        numbers = pd.to_numeric(ours.append(theirs), errors="coerce")
+        row_numbers = ours.isin(["0", "1"]).any() and theirs.isin(["0", "1"]).any() and numbers.notna().all()
+        if not row_numbers and (both := theirs.isin(ours).sum()):
+            raise InputError(
+                f"{both:,} patient(s) are in both {first.file} and {second.file}, by column {quoted(patient)}. "
+                f"{fix}. If two hospitals use the same numbers, rename that column in the external table."
+            )
+
+    def stacked(part: Cohort) -> pd.DataFrame:
+        return pd.DataFrame(np.column_stack([external.schema.matrix(part.inputs), part.y]))
+
+    rows = pd.concat([stacked(cohort), stacked(external)])
+    pattern = patterns(value_codes(rows[column] for column in rows))
+    own, other = pattern[: len(cohort)], pattern[len(cohort) :]
+    copies = np.isin(other, own).sum()
+    by_chance = is_repeat(own[~cohort.repeated]).mean()
+    if copies >= 5 and copies > len(other) * (0.02 + 5 * by_chance):
+        raise InputError(f"{copies:,} rows of {second.file} equal rows of {first.file}. {fix}.")

@@ -1,0 +1,159 @@
+"""Refuse a study that could only give a wrong answer, and report what weakens one."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from medbp.cohort.cohort import Cohort
+from medbp.cohort.columns import Column
+from medbp.cohort.errors import InputError, listed, quoted, suggestion
+from medbp.cohort.leaks import Finding, LeakTest
+from medbp.cohort.roles import holds_dates, holds_identifiers, named_as_follow_up, named_as_identifier
+from medbp.cohort.spec import Spec
+from medbp.cohort.table import Table
+from medbp.cohort.words import fold
+
+FOLDS = 5
+FEWEST_IN_STUDY = 20
+
+
+def check_roles(spec: Spec, table: Table, names: Collection[str]) -> None:
+    """No column may play two parts. `names` are the inputs and extras that come straight from the table."""
+    taken = {table.position(name): "part of the outcome" for name in spec.outcome_columns}
+    if spec.patient:
+        if table.position(spec.patient) in taken:
+            raise InputError(f"{quoted(spec.patient)} is both the patient and the outcome. Correct patient.")
+        taken[table.position(spec.patient)] = "the patient identifier"
+    for name in names:
+        role = taken.get(table.position(name))
+        place = "inputs" if name in spec.inputs else "subgroups, batch, comparator and admission_inputs"
+        if role and not (
+            name == spec.comparator and name not in spec.inputs and name in spec.outcome_columns
+        ):
+            raise InputError(f"Column {quoted(name)} is {role}. Remove it from {place}.")
+        if holds_dates(table, name):
+            raise InputError(
+                f"Column {quoted(name)} holds dates, which identify patients. Remove it from {place}, "
+                "or replace it by an age, a duration or a label."
+            )
+    seen = set()
+    for name in (name for name in spec.inputs if name in names):
+        if table.position(name) in seen:
+            raise InputError(f"Column {quoted(name)} is listed twice in inputs. Remove one.")
+        seen.add(table.position(name))
+        if name in (spec.batch, spec.comparator):
+            raise InputError(f"Column {quoted(name)} is the batch or comparator. Remove it from inputs.")
+
+
+def check_references(spec: Spec, table: Table, inputs: Collection[str]) -> None:
+    """A slip in these keys would otherwise do nothing, silently."""
+    known = set(map(fold, inputs))
+    for key, names in (("allow", spec.allow), ("categorical", spec.categorical)):
+        for name in names:
+            if fold(name) not in known and name not in table:
+                advice = suggestion(name, [*inputs, *table.names]) or " Remove it."
+                raise InputError(
+                    f"{key} names {quoted(name)}, which is not a column of {table.file}.{advice}"
+                )
+    if spec.nursing and spec.nursing not in inputs:
+        raise InputError(f"nursing = {quoted(spec.nursing)} is not an input. Choose from {listed(inputs)}.")
+
+
+def suspect(table: Table, name: str, column: Column, leak: LeakTest) -> Finding | None:
+    """What is wrong with a column as an input, if anything."""
+    if column.origin != "column":
+        return leak(column)
+    if named_as_identifier(name) or holds_identifiers(table, name, column, leak.patients):
+        return Finding("looks like an identifier or free text")
+    finding = leak(column)
+    if not (finding and finding.refuse) and named_as_follow_up(name, leak.kind):
+        return Finding("is named like something known only after follow-up")
+    return finding
+
+
+def check_inputs(spec: Spec, table: Table, columns: dict[str, Column], leak: LeakTest) -> list[str]:
+    """Refuse flagged inputs that the spec does not allow. Returns notes."""
+    allowed = set(map(fold, spec.allow))
+    refused, notes, weaker = {}, [], dict[str, list[str]]()
+    for name, column in columns.items():
+        finding = suspect(table, name, column, leak)
+        if finding and not finding.refuse:
+            weaker.setdefault(finding.reason, []).append(name)
+        elif finding and fold(name) in allowed:
+            notes.append(f"{quoted(name)} {finding.reason}. It was kept because the spec allows it.")
+        elif finding:
+            refused[name] = f"Column {quoted(name)} {finding.reason}."
+    if refused:
+        raise InputError(
+            "\n".join(list(refused.values())[:20])
+            + "\nRemove such a column from inputs. If it really is known before the outcome, keep it with "
+            f"allow = [{listed([*spec.allow, *refused], 20)}]; the report will say so."
+        )
+    return notes + [
+        f"{'Each of ' * (len(names) > 1)}{listed(names)} {reason}." for reason, names in weaker.items()
+    ]
+
+
+def check_enough(cohort: Cohort, file: str) -> None:
+    """Every fold needs a patient of each kind."""
+    spec = cohort.spec
+    left_out = "".join(f" {step}: {rows:,} row(s) left out." for step, rows in cohort.flow)
+
+    def require(rows: np.typing.NDArray[np.bool_], least: int, what: str, fix: str) -> None:
+        if (found := len(np.unique(cohort.groups[rows]))) < least:
+            raise InputError(
+                f"Too few {what} in {file}: {found}, and the study needs {least}.{left_out} {fix}"
+            )
+
+    fix = "Add patients" + (
+        f", or check that {quoted(spec.patient)} identifies them." if spec.patient else "."
+    )
+    require(np.ones(len(cohort), dtype=bool), FEWEST_IN_STUDY, "patients", fix)
+    if cohort.classes:
+        for side, what in (
+            (1, "events (patients with the outcome)"),
+            (0, "controls (patients without the outcome)"),
+        ):
+            what = f"{what} in column {quoted(spec.outcome.column)}"
+            require(cohort.y == side, FOLDS, what, f"Each of the {FOLDS} folds needs one. {fix}")
+    elif spec.kind == "pathway" and np.ptp(cohort.y) == 0:
+        raise InputError(f"Every stay in {file} has the same length. Check {listed(spec.outcome.columns)}.")
+    for section, keys, y in (
+        ("outcome", spec.outcome, cohort.y),
+        ("recurrence", spec.recurrence, cohort.recurrence),
+    ):
+        if keys is None or y is None or keys.horizon is None:
+            continue
+        time, event = y[:, 0], y[:, 1] == 1
+        require(
+            event,
+            FOLDS,
+            f"events in column {quoted(keys.event)}",
+            f"Each of the {FOLDS} folds needs one. {fix}",
+        )
+        horizon = f"the horizon of {keys.horizon:g} {keys.unit}"
+        advice = f"Check unit and horizon in [{section}]: median follow-up is about {float(f'{np.median(time):.2g}'):g}."
+        require(time > keys.horizon, FOLDS, f"patients followed beyond {horizon}", f"Shorten it. {advice}")
+        require(event & (time <= keys.horizon), FOLDS, f"events before {horizon}", f"Lengthen it. {advice}")
+
+
+def cohort_notes(cohort: Cohort) -> list[str]:
+    """Inputs that carry little or nothing, and heavy censoring."""
+    distinct, empty = cohort.inputs.nunique(), cohort.inputs.isna().mean()
+    if (distinct < 2).all():
+        raise InputError(f"No input varies between patients ({listed(distinct.index)}). Choose other inputs.")
+    weak = {
+        "Empty in every row, so of no use": distinct == 0,
+        "The same in every row, so of no use": distinct == 1,
+        "Missing in more than 30% of rows": (empty > 0.3) & (distinct > 1),
+    }
+    notes = [f"{what}: {listed(found.index[found])}." for what, found in weak.items() if found.any()]
+    outcome = cohort.spec.outcome
+    if outcome.horizon:
+        censored = np.mean((cohort.y[:, 1] == 0) & (cohort.y[:, 0] < outcome.horizon))
+        if censored > 0.3:
+            notes.append(
+                f"Heavy censoring: {censored:.0%} of rows were last seen without the event before the horizon of "
+                f"{outcome.horizon:g} {outcome.unit}, so results at the horizon rest on few patients."
+            )
+    return notes

@@ -1,0 +1,137 @@
+"""Read other patients exactly as the training table was read, whatever their own values suggest."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from medbp.cohort.columns import OTHER, Column, has_signs, is_blank, number_remarks
+from medbp.cohort.errors import InputError, listed
+from medbp.cohort.formats import open_table
+from medbp.cohort.numbers import read_numbers
+from medbp.cohort.schema import Input, Schema
+from medbp.cohort.spec import Reading
+from medbp.cohort.symptoms import SymptomLists
+from medbp.cohort.table import Distinct, Table
+from medbp.cohort.words import meaning, truth
+from medbp.cohort.workbook import SeveralSheets
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class NewPatients:
+    table: pd.DataFrame  # every row in order, every cell as it was written
+    inputs: pd.DataFrame  # typed like the training inputs
+    schema: Schema
+    flags: pd.Series  # what is doubtful about each row, or ""
+    notes: list[str]  # rows skipped as totals or repeated headers, and the like
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __repr__(self) -> str:
+        return f"<NewPatients: {len(self):,} rows>"
+
+    @cached_property
+    def X(self) -> NDArray[np.float64]:
+        return self.schema.matrix(self.inputs)
+
+
+@dataclass(frozen=True, repr=False)
+class Conformed:
+    """A column read by the training table's rules."""
+
+    column: Column
+    unknown: NDArray[np.bool_]  # an unseen category, or text where a number belongs
+
+
+def read_new_patients(path: str | Path, schema: Schema, **options: str | int | None) -> NewPatients:
+    """Read patients to predict for. `options` are reading keys of the spec, such as sheet or decimal."""
+    stated = {key: value for key, value in options.items() if value is not None}
+    reading = Reading.checked(schema.reading.for_another_file().model_dump() | stated)
+    wanted = list(dict.fromkeys(schema.column_of(known) for known in schema.columns))
+    try:
+        table = open_table(Path(path), reading, wanted)
+    except SeveralSheets:
+        if not isinstance(schema.reading.sheet, str):
+            raise
+        table = open_table(Path(path), reading.for_another_file(schema.reading.sheet), wanted)
+    if lacking := [name for name in wanted if name not in table]:
+        units = any(known.origin == "orders" and known.name in lacking for known in schema.columns)
+        raise InputError(
+            f"{table.file} lacks the model's input column(s) {listed(lacking)}. "
+            + ("Order lines are not read here: give each treatment unit a column of its days. " * units)
+            + "Add them, leaving a cell empty where the value is unknown."
+        )
+
+    columns = conform(table, schema)
+    flags = [_flag(known, columns[known.name]) for known in schema.columns]
+    if schema.symptoms:
+        names = [known.name for known in schema.columns if known.origin == "symptoms"]
+        others = SymptomLists.read(table, schema.symptoms).others(names)
+        flags.append(
+            pa.array(["", f"{schema.symptoms.column}: unseen symptom; "]).take(others.astype(np.int8))
+        )
+    joined = pc.utf8_rtrim(pc.binary_join_element_wise(*flags, ""), "; ")
+    inputs = pd.DataFrame({name: found.column.values for name, found in columns.items()}, copy=False)
+    text = pd.Series(pd.StringDtype("pyarrow").__from_arrow__(joined), name="flags")
+    return NewPatients(table.to_frame(), inputs, schema, text, table.remarks)
+
+
+def conform(table: Table, schema: Schema, *, strict: bool = False) -> dict[str, Conformed]:
+    """Each of the schema's inputs. If `strict`, text in a numeric column is refused instead of marked."""
+    lists = SymptomLists.read(table, schema.symptoms) if schema.symptoms else None
+    columns = {}
+    for known in schema.columns:
+        if lists and known.origin == "symptoms":
+            columns[known.name] = Conformed(lists.column(known.name), np.zeros(len(table), dtype=bool))
+        elif known.kind == "number":
+            columns[known.name] = _numbers(table, known, strict)
+        else:
+            columns[known.name] = _levels(table, known)
+    return columns
+
+
+def _numbers(table: Table, known: Input, strict: bool) -> Conformed:
+    numbers = read_numbers(table, known.name, known.decimal)
+    unknown = np.zeros(len(table), dtype=bool)
+    if numbers.unread and not strict:
+        unknown = np.asarray(pc.is_in(table[known.name], pa.array(list(numbers.unread))))
+        numbers.unread.clear()
+    return Conformed(Column("number", numbers.require(table, known.name), number_remarks(numbers)), unknown)
+
+
+def _levels(table: Table, known: Input) -> Conformed:
+    cells = Distinct.of(table[known.name])
+    signs = known.signs or has_signs(cells)
+    place = {meaning(level): code for code, level in enumerate(known.levels)}
+    missing, unseen = -1, -2
+
+    def code(text: str) -> float:
+        if is_blank(table, text, signs):
+            return missing
+        found = truth(text) if known.kind == "yes/no" else place.get(meaning(text))
+        return unseen if found is None else found
+
+    codes = cells.map(code, np.int32)
+    if known.kind == "yes/no":
+        return Conformed(Column(known.kind, np.where(codes < 0, np.nan, codes)), codes == unseen)
+    # Rare training categories were pooled without their names, so an unseen one joins them.
+    values = pd.Categorical.from_codes(
+        np.where(codes == unseen, place.get(OTHER, missing), codes), known.levels
+    )
+    return Conformed(Column(known.kind, values), codes == unseen)
+
+
+def _flag(known: Input, found: Conformed) -> pa.Array:
+    state = pd.isna(found.column.values).astype(np.int8)
+    if known.low is not None and known.high is not None:
+        state[(found.column.values < known.low) | (found.column.values > known.high)] = 2
+    state[found.unknown] = 3
+    unknown = "not a number" if known.kind == "number" else "unseen category"
+    texts = [f"{known.name}: {problem}; " for problem in ("missing", "outside the training range", unknown)]
+    return pa.array(["", *texts]).take(state)

@@ -1,0 +1,41 @@
+"""`medbp.read_table`: any supported file as a typed DataFrame."""
+
+import warnings
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from medbp.cohort.columns import read_column
+from medbp.cohort.dates import read_dates
+from medbp.cohort.formats import open_table
+from medbp.cohort.roles import holds_codes, holds_dates, named_as_identifier
+from medbp.cohort.spec import Reading
+from medbp.cohort.table import Distinct
+from medbp.cohort.words import tidy
+
+
+def read_table(path: str | Path, *, categorical: Collection[str] = (), **options: Any) -> pd.DataFrame:
+    """Read CSV, TSV, Excel, SPSS, Stata, SAS or Parquet as a study would, but with no category pooled.
+
+    Numbers and yes/no words become float64, dates datetime64, identifiers text and other words categories.
+    `options` are the spec's reading keys: sheet, encoding, header_row, decimal, date_order and missing.
+    Raises InputError for a file that is ambiguous, and warns of rows skipped as totals or footnotes.
+    """
+    table = open_table(Path(path), Reading.checked(options))
+    stated = {table.position(name) for name in categorical}
+    dated = [name for name in table.names if table.position(name) not in stated and holds_dates(table, name)]
+    dated = [name for name in dated if not named_as_identifier(name)]
+    dates = dict(zip(dated, read_dates(table, dated), strict=True))
+    columns: dict[str, Any] = {}
+    for position, name in enumerate(table.names):
+        if name in dates:
+            columns[name] = dates[name].require(table, name).astype("datetime64[ns]")
+        elif position not in stated and (named_as_identifier(name) or holds_codes(table, name)):
+            columns[name] = Distinct.of(table[name]).map(lambda text: tidy(text) or None, object)
+        else:
+            columns[name] = read_column(table, name, categorical=position in stated).values
+    for remark in table.remarks:
+        warnings.warn(remark, stacklevel=2)
+    return pd.DataFrame(columns)

@@ -1,0 +1,74 @@
+"""Recognise columns that cannot be inputs: identifiers, dates, free text and what is known only at follow-up."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from medbp.cohort.columns import Column
+from medbp.cohort.dates import possible_dates
+from medbp.cohort.spec import Kind
+from medbp.cohort.table import Table, matches
+from medbp.cohort.words import fold
+
+PATIENT = re.compile(
+    r"^(id|mrn|pid|usubjid|subjid|patid)$|\b(patient|subject|participant|person|sample|case|record|hospital|nhs|study)"
+    r" ?(id|no|nr|number|code)$|住院号|病案号|病历号|门诊号|登记号|身份证|(患者|病人|病例)(编号|id)|^编号$"
+)
+_IDENTIFIER = re.compile(
+    r"\bid$|^(no|nr|row|index|serial|seqn|patient|subject|unnamed 0)$|^((first|last|full|family|given|patient) ?|sur)?name$"
+    r"|\b(phone|telephone|e ?mail|address|postcode|ssn)$|姓名|名字|序号|编号|床号|电话|手机号|住址|地址"
+)
+_AFTERWARDS: dict[Kind, re.Pattern[str]] = {
+    "survival": re.compile(
+        r"\b(follow ?up|futime|survival|death|died|dead|vital status|censor(ed)?|recurrence|relapse|last contact)\b"
+        r"|^(os|dfs|pfs|rfs|dss)( (time|days|months|years|status|event))?$|随访|生存|死亡|复发|结局|转归"
+    ),
+    "pathway": re.compile(r"^(los|length of stay)\b|住院天数|住院日$"),
+}
+_EARLIER = re.compile(
+    r"\b(family|history|previous|prior|baseline|predicted|expected|score|risk)\b|史|既往|术前|评分"
+)
+
+
+def words_of(name: str) -> str:
+    """A column's name as lower-case words: patientID and patient_id both give "patient id"."""
+    return re.sub(r"[\W_]+", " ", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).strip()
+
+
+def named_as_identifier(name: str) -> bool:
+    return bool(PATIENT.search(words_of(name)) or _IDENTIFIER.search(words_of(name)))
+
+
+def named_as_follow_up(name: str, kind: Kind) -> bool:
+    words = words_of(name)
+    return kind in _AFTERWARDS and bool(_AFTERWARDS[kind].search(words)) and not _EARLIER.search(words)
+
+
+def holds_dates(table: Table, name: str) -> bool:
+    """Judged by the first values. A bare number counts only if it has the form 20120124."""
+    texts = [text for text in table[name][:2000].unique()[:30].to_pylist() if not table.is_missing(text)]
+    dated = [
+        text for text in texts if not re.fullmatch(r"-?\d{0,7}([.,]\d*)?", text) and possible_dates(text)
+    ]
+    return len(dated) > 0.5 * len(texts)
+
+
+def holds_codes(table: Table, name: str) -> bool:
+    """Digits that are no quantity, as they have leading zeros or are too many for a measurement."""
+    return bool(matches(table[name][:2000], r"^(0[0-9]{3,}|[0-9]{15,})$").any())
+
+
+def holds_identifiers(table: Table, name: str, column: Column, patients: int) -> bool:
+    """Whether most patients have a value of their own that is text, a code or a running number."""
+    if isinstance(column.values, pd.Categorical):
+        filled = min(patients, int((column.values.codes >= 0).sum()))
+        return len(column.values.categories) > max(10, filled / 2)
+    values = column.values[~np.isnan(column.values)]
+    if len(values) < 20 or (values != np.round(values)).any():
+        return False
+    distinct = np.unique(values)
+    if len(distinct) < max(20, 0.95 * min(patients, len(values))):
+        return False
+    span = distinct[-1] - distinct[0] + 1
+    return bool(span <= 1.2 * len(distinct) or span < distinct[0] / 100 or holds_codes(table, name))

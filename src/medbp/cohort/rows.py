@@ -1,0 +1,149 @@
+"""The steps that the main and the external table share: choose the rows, group them and build the cohort."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from medbp.cohort.cohort import Cohort, ColumnReading
+from medbp.cohort.columns import Column
+from medbp.cohort.errors import InputError, listed, quoted
+from medbp.cohort.outcomes import Outcomes, read_outcomes
+from medbp.cohort.patients import (
+    Codes,
+    by_first_appearance,
+    group_copies,
+    identifiers,
+    is_repeat,
+    patterns,
+    value_codes,
+)
+from medbp.cohort.roles import PATIENT, words_of
+from medbp.cohort.schema import Schema
+from medbp.cohort.spec import Spec
+from medbp.cohort.table import Table
+
+
+@dataclass(frozen=True, repr=False)
+class Rows:
+    """The rows of a table that have a usable outcome."""
+
+    spec: Spec
+    table: Table
+    outcomes: Outcomes
+    read: int
+    flow: list[tuple[str, int]]
+
+
+@dataclass(frozen=True, repr=False)
+class Grouping:
+    groups: Codes
+    repeated: np.typing.NDArray[np.bool_]
+    unnamed: int  # rows without an identifier
+    notes: list[str]
+
+
+def usable_rows(spec: Spec, table: Table) -> Rows:
+    outcomes = read_outcomes(table, spec)
+    keep, flow = np.ones(len(table), dtype=bool), []
+    for step, rows in outcomes.exclusions.items():
+        if removed := int((rows & keep).sum()):
+            flow.append((step, removed))
+        keep &= ~rows
+    if not keep.any():
+        raise InputError(
+            f"No row of {table.file} has a usable outcome. Check {listed(spec.outcome_columns)}."
+        )
+    recurrence = None if outcomes.recurrence is None else outcomes.recurrence[keep]
+    y = outcomes.y[keep].astype(np.int64 if spec.kind == "diagnosis" else np.float64)
+    return Rows(spec, table.keep(keep), replace(outcomes, y=y, recurrence=recurrence), len(table), flow)
+
+
+def group_rows(rows: Rows, inputs: list[object]) -> Grouping:
+    """`inputs` holds the values of each input; with the outcomes they decide whether two rows are equal."""
+    table, patient, outcomes = rows.table, rows.spec.patient, rows.outcomes
+    results = np.column_stack([y for y in (outcomes.y, outcomes.recurrence) if y is not None])
+    codes = value_codes([*inputs, *results.T])
+    equal, unnamed, notes = patterns(codes), 0, []
+    if patient:
+        ids = identifiers(table, patient)
+        groups = by_first_appearance(ids)
+        if unnamed := int(pd.isna(ids).sum()):
+            notes.append(
+                f"{unnamed:,} row(s) have no {quoted(patient)}; each counts as a patient of its own."
+            )
+    else:
+        groups = group_copies(table, codes)
+        for name in (name for name in table.names if PATIENT.search(words_of(name))):
+            if (
+                table.names.count(name) == 1
+                and by_first_appearance(identifiers(table, name)).max() < groups.max()
+            ):
+                notes.append(
+                    f"{quoted(name)} looks like a patient identifier and has repeated values. If it is one, "
+                    f"set patient = {quoted(name)}; otherwise one patient's rows fall in different folds."
+                )
+    repeated = is_repeat(patterns([groups, equal]))
+    if patient and (further := is_repeat(groups).sum()):
+        notes.append(
+            f"{further:,} row(s) belong to a patient seen in an earlier row, and {repeated.sum():,} of them are exact "
+            "copies. A patient's rows share a fold."
+        )
+    elif repeated.any():
+        notes.append(
+            f"{repeated.sum():,} repeated row(s) look like copies. Each shares a fold with its original."
+        )
+    if alike := is_repeat(equal).sum() - repeated.sum():
+        why = "their identifiers differ" if patient else "chance can explain that"
+        notes.append(f"{alike:,} row(s) repeat another's values but count as different patients, as {why}.")
+    return Grouping(groups, repeated, unnamed, notes)
+
+
+def build(
+    rows: Rows, grouping: Grouping, columns: dict[str, Column], schema: Schema, extras: Schema, path: Path
+) -> Cohort:
+    def frame(part: Schema) -> pd.DataFrame:
+        values = {known.name: columns[known.name].values for known in part.columns}
+        return pd.DataFrame(values, index=pd.RangeIndex(len(rows.table)))
+
+    inputs = {known.name for known in schema.columns}
+    readings = [
+        ColumnReading(
+            name,
+            "input" if name in inputs else "extra",
+            column.kind,
+            int(pd.isna(column.values).sum()),
+            column.remarks,
+        )
+        for name, column in columns.items()
+    ]
+    if rows.spec.patient:
+        readings.insert(0, ColumnReading(rows.spec.patient, "patient", "identifier", grouping.unnamed, []))
+    remarked: dict[str, list[str]] = {}
+    for name, column in columns.items():
+        if column.remarks:
+            remarked.setdefault("; ".join(column.remarks), []).append(name)
+    remarks = [f"{listed(names)}: {remark}." for remark, names in remarked.items()]
+    if len(remarks) > 20:
+        remarks[20:] = ["Further columns have such remarks; medbp check lists them."]
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    return Cohort(
+        spec=rows.spec,
+        inputs=frame(schema),
+        schema=schema,
+        y=rows.outcomes.y,
+        recurrence=rows.outcomes.recurrence,
+        classes=rows.outcomes.classes,
+        groups=grouping.groups,
+        repeated=grouping.repeated,
+        extras=frame(extras),
+        extras_schema=extras,
+        rows_read=rows.read,
+        flow=rows.flow,
+        notes=rows.table.remarks + rows.outcomes.notes + grouping.notes + remarks,
+        readings=rows.outcomes.readings + readings,
+        table_sha256=digest,
+    )
