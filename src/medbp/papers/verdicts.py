@@ -26,7 +26,9 @@ class Test:
 
 
 RULES = {
-    "equals": Test("must be {}", lambda ours, claim: f"{ours.estimate:{claim.format}}" == f"{claim.value:{claim.format}}"),
+    "equals": Test(
+        "must be {}", lambda ours, claim: f"{ours.estimate:{claim.format}}" == f"{claim.value:{claim.format}}"
+    ),
     "within": Test("must cover {}", lambda ours, claim: ours.low <= claim.value <= ours.high),
     "reaches": Test("must reach {}", lambda ours, claim: ours.high >= claim.value),
     "as low as": Test("must reach down to {}", lambda ours, claim: ours.low <= claim.value),

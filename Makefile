@@ -1,0 +1,92 @@
+# `make reproduce` builds the book and `make test` checks the code. Both set up what they need.
+
+.DELETE_ON_ERROR:
+.SECONDEXPANSION:
+.PHONY: reproduce test serve lab readme data coverage benchmark lock clean
+
+PYTHON ?= python3
+# An active conda environment made from environment.yml takes the place of .venv.
+ENV := $(if $(filter medbp,$(notdir $(CONDA_PREFIX))),$(CONDA_PREFIX),.venv)
+BIN := $(ENV)/bin
+READY := $(ENV)/.medbp-ready
+
+# One notebook runs on each core; on a large machine each also gets several processes.
+CORES ?= $(shell getconf _NPROCESSORS_ONLN)
+JOBS := $(shell echo $$(( ($(CORES) + 3) / 4 )))
+MAKEFLAGS += --jobs=$(CORES) --no-builtin-rules
+export OPENBLAS_NUM_THREADS := 1
+export OMP_NUM_THREADS := 1
+export JUPYTER_PATH := $(abspath $(ENV))/share/jupyter
+export PATH := $(abspath $(BIN)):$(PATH)
+unexport PYTHONDONTWRITEBYTECODE MPLBACKEND
+
+# Slowest first, so that no core waits at the end.
+COHORTS := colon-trial wisconsin nhanes bladder-simulated tcga-coad bladderbatch mimic-demo
+LESSONS := $(patsubst notebooks/%.py,%,$(wildcard notebooks/lesson-*.py))
+NOTEBOOKS := $(patsubst %.py,%.ipynb,$(wildcard notebooks/*.py))
+RESULTS := $(COHORTS:%=build/%/results.json) $(LESSONS:%=build/%/results.json)
+SOURCE := $(shell find src -type f -not -path '*/__pycache__/*')
+# A folder's time changes when a page is removed from it, so the folders count too.
+PAGES := $(shell find book/* -not -path 'book/_build*' -not -path 'book/notebooks*' -not -path '*__pycache__*' -not -name _ext)
+BOOK := book/_build/html/index.html
+
+reproduce: $(BOOK) $(NOTEBOOKS)
+	@echo "The book is at $(BOOK)"
+
+$(READY): requirements.lock pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv $(ENV)
+	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --require-hashes -r requirements.lock
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --editable .
+	touch $@
+
+# Compile once, before several processes each try to.
+build/.kernels: $(filter src/medbp/network/%,$(SOURCE)) $(READY)
+	@mkdir -p build
+	@$(BIN)/python -c "import medbp.network as n; n.compile_kernels(lambda: print('Compiling the network kernels'))"
+	@touch $@
+
+notebooks/%.ipynb: notebooks/%.py $(READY)
+	@$(BIN)/jupytext --quiet --to ipynb --output - $< > $@
+
+# A cohort's results depend on its notebook, its folder, any table that it borrows, and the package.
+spec_value = $(shell sed -n 's/^$(2) *= *"\([^"]*\)".*/\1/p' data/$(1)/study.toml)
+$(COHORTS:%=build/%/results.json): build/%/results.json: data/%/study.toml $$(wildcard data/$$*/*.csv) \
+		$$(addprefix data/$$*/,$$(call spec_value,$$*,external)) notebooks/$$(call spec_value,$$*,study).py \
+		$(SOURCE) build/.kernels
+	@$(BIN)/medbp run $< --out $(@D) --jobs $(JOBS)
+
+$(LESSONS:%=build/%/results.json): build/%/results.json: notebooks/%.ipynb $(SOURCE) $(wildcard data/*/*.csv) build/.kernels
+	@echo "[$*] running"
+	@mkdir -p $(@D)
+	@$(BIN)/papermill --log-level ERROR --no-progress-bar --no-request-save-on-cell-execute \
+		$< $(@D)/$*.ipynb -p out $(@D) -p jobs $(JOBS)
+
+# Without --all, a page that failed once would pass the next time.
+$(BOOK): $(RESULTS) $(PAGES) $(wildcard data/*/README.md benchmarks/*.json)
+	@echo "Building the book"
+	@rm -rf book/_build
+	@$(BIN)/python book/_ext/notebook_pages.py
+	@$(BIN)/jupyter-book build book -W -n --keep-going --all -qq > build/book.log || { cat build/book.log; exit 1; }
+
+test: build/.kernels
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/pytest --quiet --numprocesses $(CORES) --dist loadfile
+
+serve: $(BOOK)
+	$(BIN)/python -m http.server 8000 --bind 127.0.0.1 --directory $(<D)
+
+lab: $(NOTEBOOKS)
+	$(BIN)/jupyter lab notebooks
+
+readme: $(RESULTS)
+	$(BIN)/python book/_ext/readme.py
+
+lock: $(READY)
+	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --generate-hashes --python-version 3.11 \
+		--custom-compile-command "make lock" --output-file requirements.lock
+
+clean:
+	rm -rf build book/_build book/notebooks notebooks/*.ipynb

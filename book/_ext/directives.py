@@ -1,0 +1,78 @@
+"""Blocks that a page takes from the build.
+
+```{result-figure} wisconsin comparison```     a notebook's figure, with its caption
+```{result-table} wisconsin scores```          a notebook's table
+```{claims} breast```                          a paper's claims and their verdicts
+"""
+
+from html import escape
+
+import pandas as pd
+from built import BUILD, judgements, results
+from docutils import nodes
+from sphinx.util.docutils import SphinxDirective
+
+from medbp.papers.verdicts import Judgement
+from medbp.report.blocks import Picture, Table, show
+
+TONES = {
+    "reproduced": "yes",
+    "arithmetic holds": "yes",
+    "consistent on stand-in": "yes",
+    "not reproduced": "no",
+    "internally inconsistent": "no",
+    "not seen on stand-in": "weak",
+    "untestable": "none",
+}
+
+
+def raw(html: str) -> list[nodes.Node]:
+    return [nodes.raw("", html, format="html")]
+
+
+def badge(verdict: str) -> str:
+    return f'<span class="medbp-verdict medbp-{TONES[verdict]}">{escape(verdict)}</span>'
+
+
+def table_html(frame: pd.DataFrame, caption: str, formats: str | dict[str, str] = ".3f") -> str:
+    return Table.from_frame(frame, caption, formats=formats).html()
+
+
+class ResultFigure(SphinxDirective):
+    required_arguments = 2
+
+    def run(self) -> list[nodes.Node]:
+        run, name = self.arguments
+        svg = (BUILD / run / "figures" / f"{name}.svg").read_bytes()
+        return raw(Picture(**results(run)["figures"][name], files={"svg": svg}).html())
+
+
+class ResultTable(SphinxDirective):
+    required_arguments = 2
+
+    def run(self) -> list[nodes.Node]:
+        run, name = self.arguments
+        return raw(Table(**results(run)["tables"][name], values=[]).html())
+
+
+class Claims(SphinxDirective):
+    required_arguments = 1
+
+    def run(self) -> list[nodes.Node]:
+        items = "".join(map(self._item, judgements(self.arguments[0]).values()))
+        return raw(f'<ul class="medbp-claims">{items}</ul>')
+
+    @staticmethod
+    def _item(judgement: Judgement) -> str:
+        claim = judgement.claim
+        found = claim.reason
+        if judgement.found is not None:
+            source = f" ({claim.cohort})" if claim.cohort else ""
+            found = f"{claim.measure}{source}: {show(judgement.found, claim.format)}. Rule: {judgement.rule}."
+        return (
+            f"<li><div><span>{escape(claim.says)} <cite>{escape(claim.place)}</cite></span>"
+            f"<small>{escape(str(found))}</small></div>{badge(judgement.verdict)}</li>"
+        )
+
+
+DIRECTIVES = {"result-figure": ResultFigure, "result-table": ResultTable, "claims": Claims}

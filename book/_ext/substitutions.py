@@ -1,0 +1,46 @@
+"""The names that a page may use between double braces. A wrong name fails the build.
+
+wisconsin, colon_trial, lesson_noise, ...   each run's results.json
+facts.breast, audit.breast                  what a paper prints, and its arithmetic redone
+verdict("breast", "epochs")                 the verdict on one claim
+show(value, ".1%")                          a number or an interval, formatted
+expect(condition)                           nothing; fails the build if the prose beside it is no longer true
+"""
+
+from typing import Any
+
+from built import ROOT, STUDIES, judgements, read_json, results, runs
+
+from medbp.papers import load_paper
+from medbp.papers.verdicts import audit
+from medbp.report import blocks
+
+
+def substitutions() -> dict[str, Any]:
+    papers = {study: load_paper(study) for study in STUDIES if (ROOT / f"src/medbp/papers/{study}.toml").exists()}
+    return {
+        **{run.replace("-", "_"): results(run) for run in runs()},
+        "measured": {path.stem: read_json(path) for path in ROOT.glob("benchmarks/*.json")},
+        "facts": {study: paper.facts for study, paper in papers.items()},
+        "audit": {study: audit(paper) for study, paper in papers.items()},
+        "verdict": verdict,
+        "show": show,
+        "expect": expect,
+    }
+
+
+def verdict(study: str, claim: str) -> str:
+    return judgements(study)[claim].verdict
+
+
+def show(value: Any, format_spec: str = ".3f") -> str:
+    text = blocks.show(value, format_spec)
+    if text == "–":
+        raise ValueError("the prose quotes a result that is undefined")
+    return text
+
+
+def expect(condition: Any) -> str:
+    if not condition:
+        raise ValueError("the results no longer support the sentence beside this check")
+    return ""

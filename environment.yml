@@ -1,0 +1,11 @@
+# conda env create -f environment.yml && conda activate medbp && make reproduce
+name: medbp
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip
+  - make
+  - pip:
+      - -r requirements.lock

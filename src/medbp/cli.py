@@ -1,0 +1,110 @@
+"""The command line. Each command imports what it needs, so that `--help` is instant."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from medbp.cohort.errors import InputError
+
+app = typer.Typer(
+    help="Rerun five medical back-propagation studies on your own table. For research, not for care.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,  # they can print local variables, and so patients
+)
+Spec = Annotated[Path, typer.Argument(help="A study.toml.")]
+
+
+@contextmanager
+def refusals() -> Iterator[None]:
+    """Refused input ends with its message and exit status 2."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        print(f"medbp: {error}", file=sys.stderr)
+        raise typer.Exit(2) from None
+
+
+@app.command()
+def init(
+    study: Annotated[str, typer.Argument(help="breast, bladder, diabetes, pathway or colorectal.")],
+    table: Annotated[Path, typer.Argument(help="CSV, TSV, Excel, SPSS, Stata, SAS or Parquet.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="Never overwritten.")] = Path("study.toml"),
+) -> None:
+    """Draft a commented spec from a table."""
+    from medbp.cohort.draft import draft_spec
+
+    with refusals():
+        draft_spec(study, table, output)
+    print(f"Wrote {output}. Read it, settle what it asks, then run: medbp check {output}")
+
+
+@app.command()
+def check(spec: Spec) -> None:
+    """Show how each column is read, the cohort flow and any problems, without training."""
+    from medbp.cohort import load_cohort
+    from medbp.cohort.describe import describe
+
+    with refusals():
+        print(describe(load_cohort(spec)))
+
+
+@app.command()
+def run(
+    spec: Spec,
+    out: Annotated[Path, typer.Option(help="The folder for the report, results and model.")],
+    quick: Annotated[bool, typer.Option("--quick", help="Fewer repeats, for a first look.")] = False,
+    seed: Annotated[int, typer.Option(help="Fixes the folds and the starting weights.")] = 0,
+    jobs: Annotated[int, typer.Option(help="Processes to use; -1 for all cores.")] = -1,
+    scheduler: Annotated[
+        str,
+        typer.Option(metavar="ADDRESS", help="A Dask scheduler. The cohort travels to its workers."),
+    ] = "",
+    parameter: Annotated[
+        list[str] | None,
+        typer.Option("--parameter", "-p", metavar="NAME=VALUE", help="A notebook parameter."),
+    ] = None,
+) -> None:
+    """Execute the study's notebook on the spec's table."""
+    from medbp.runner import NotebookError, run_study
+
+    def progress(message: str) -> None:
+        print(f"[{out.name}] {message}", file=sys.stderr, flush=True)
+
+    with refusals():
+        parameters: dict[str, Any] = {"seed": seed, "quick": quick, "jobs": jobs, "scheduler": scheduler}
+        for assignment in parameter or []:
+            name, equals, value = assignment.partition("=")
+            parameters[name] = value
+            if not equals:
+                raise InputError(f'The parameter "{name}" has no value. Write it as -p {name}=VALUE.')
+        if parameters["scheduler"] and not find_spec("distributed"):
+            raise InputError('--scheduler needs Dask. Install medbp with its extra: pip install ".[dask]"')
+        try:
+            run_study(spec, out, parameters, progress)
+        except NotebookError as error:
+            sys.exit(f"medbp: the notebook failed, and {out} is unchanged.\n{error}")
+    print(f"Wrote {out / 'report.html'}")
+
+
+@app.command()
+def predict(
+    model: Annotated[Path, typer.Argument(help="The model.json of a run.")],
+    table: Annotated[Path, typer.Argument(help="New patients, with the model's input columns.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A CSV file.")] = Path("predictions.csv"),
+    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="Such as gb18030.")] = None,
+    decimal: Annotated[str | None, typer.Option(help="The decimal mark: . or ,")] = None,
+    header_row: Annotated[int | None, typer.Option(help="The row of column names, from 1.")] = None,
+) -> None:
+    """Add the regression's and the network's predictions to each row. For research, not for care."""
+    from medbp.predicting import predict_table
+
+    with refusals():
+        reading = {"sheet": sheet, "encoding": encoding, "decimal": decimal, "header_row": header_row}
+        print(predict_table(model, table, output, **reading))

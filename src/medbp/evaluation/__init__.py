@@ -1,0 +1,1 @@
+"""Cohort in, results out: the four models, resampling, metrics and explanation."""

@@ -1,0 +1,149 @@
+"""Held-out predictions of several models for the same patients, and everything measured on them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+
+from medbp.evaluation.arrays import Floats, Ints, Mask
+from medbp.evaluation.estimate import Estimate, mean
+from medbp.evaluation.folds import assign_folds
+from medbp.evaluation.intervals import UNDEFINED, Interval, Scale, combine, cross_validation_inflation
+from medbp.evaluation.metrics import METRICS
+from medbp.evaluation.models import Fitted, Recipe, fit
+from medbp.evaluation.parallel import run_each
+from medbp.evaluation.risk_metrics import Events, net_benefit
+from medbp.evaluation.tasks import Task
+
+FOLDS = 5
+THRESHOLDS = np.arange(1, 20) / 20
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """`predictions[model]` is (repeats, n, ...) and `folds` is (repeats, n).
+
+    `fitted[model][fold]` is the model that predicted that fold in the first repeat.
+    """
+
+    task: Task
+    y: Floats
+    groups: Ints
+    folds: Ints
+    predictions: dict[str, Floats]
+    inflation: float = 1.0
+    fitted: dict[str, list[Fitted]] = field(default_factory=dict)
+
+    def interval(self, repeats: Iterable[Estimate], scale: Scale) -> Interval:
+        return combine(list(repeats), self.groups, scale, self.inflation)
+
+    def measure(self, model: str, metric: Callable[[Floats], Estimate], scale: Scale) -> Interval:
+        """Any function of one repeat's predictions, with its interval."""
+        return self.interval(map(metric, self.predictions[model]), scale)
+
+    def main_score(self, model: str) -> Interval:
+        return self.interval(self._main_scores[model], METRICS[self.task.metric].scale)
+
+    def difference(self, model: str = "tuned_network", minus: str = "regression") -> Interval:
+        """The paired difference in the main metric: the same patients, the same folds."""
+        pairs = zip(self._main_scores[model], self._main_scores[minus], strict=True)
+        scale: Scale = "rank difference" if METRICS[self.task.metric].scale == "rank" else "real"
+        return self.interval((first - second for first, second in pairs), scale)
+
+    @property
+    def winner(self) -> str:
+        """The side that the whole interval of the difference favours, or "neither"."""
+        difference = self.difference()
+        if not (difference.low > 0 or difference.high < 0):
+            return "neither"
+        return "network" if (difference.low > 0) == self.task.higher_is_better else "regression"
+
+    @cached_property
+    def scores(self) -> dict[str, dict[str, Interval]]:
+        """Every metric of every model."""
+        scores = {}
+        for model, predictions in self.predictions.items():
+            repeats = list(map(partial(self.task.other_scores, self.y), predictions, self.folds))
+            scores[model] = {self.task.metric: self.main_score(model)} | {
+                name: self.interval((repeat[name] for repeat in repeats), METRICS[name].scale) for name in repeats[0]
+            }
+        if "baseline" in scores:  # its predictions differ only by fold, so a slope would be an artefact
+            scores["baseline"]["calibration_slope"] = UNDEFINED
+        return scores
+
+    def calibration_curve(self, model: str) -> pd.DataFrame:
+        """Mean prediction and observed outcome in up to ten groups of equal size, by rising prediction."""
+        observed, weight = self.task.observed(self.y)
+        bins = int(np.clip(len(self.y) // 25, 2, 10))
+        values = np.array([self.task.headline(repeat) for repeat in self.predictions[model]])
+        shuffled = np.random.default_rng(0).permutation(len(self.y))  # so that ties ignore the row order
+        place = np.argsort([np.lexsort((shuffled, repeat)) for repeat in values]) * bins // len(self.y)
+        scale: Scale = "share" if self.task.higher_is_better else "real"
+        return pd.DataFrame(
+            {
+                "predicted": values[place == group].mean(),
+                "observed": self.interval((mean(observed, weight * rows) for rows in place == group), scale),
+            }
+            for group in range(bins)
+        )
+
+    def decision_curves(self) -> pd.DataFrame:
+        """Net benefit by threshold, for each model and for treating everyone."""
+        observed, weight = self.task.observed(self.y)
+        events = Events(observed == 1, weight)
+        risks = {model: list(map(self.task.headline, repeats)) for model, repeats in self.predictions.items()}
+        risks["treat_all"] = [np.ones(len(self.y))]
+        curves = {
+            model: [self.interval((net_benefit(events, risk, at) for risk in repeats), "real") for at in THRESHOLDS]
+            for model, repeats in risks.items()
+        }
+        return pd.DataFrame(curves, index=THRESHOLDS)
+
+    def among(self, rows: Mask) -> "Comparison":
+        """The same predictions, judged on some of the rows."""
+        predictions = {model: repeats[:, rows] for model, repeats in self.predictions.items()}
+        return replace(
+            self,
+            y=self.y[rows],
+            groups=self.groups[rows],
+            folds=self.folds[:, rows],
+            predictions=predictions,
+            fitted={},
+        )
+
+    @cached_property
+    def _main_scores(self) -> dict[str, list[Estimate]]:
+        score = partial(self.task.main_score, self.y)
+        return {model: list(map(score, repeats, self.folds)) for model, repeats in self.predictions.items()}
+
+
+def cross_validate(
+    task: Task, models: dict[str, Recipe], X: Floats, y: Floats, groups: Ints, repeats: int, seed: int
+) -> Comparison:
+    """Run every model through the same repeated, stratified, patient-grouped folds."""
+    rng = np.random.default_rng(seed)
+    folds = np.array([assign_folds(task.strata(y), groups, FOLDS, rng) for _ in range(repeats)])
+    splits = [(repeat == fold, int(rng.integers(2**31))) for repeat in folds for fold in range(FOLDS)]
+    results = run_each(partial(_fit_and_predict, task, models, X, y, groups), splits)
+
+    predictions = {}
+    for model in models:
+        predictions[model] = np.empty((repeats, len(y), *results[0][model][1].shape[1:]))
+        for index, ((held_out, _), result) in enumerate(zip(splits, results, strict=True)):
+            predictions[model][index // FOLDS, held_out] = result[model][1]
+    fitted = {model: [result[model][0] for result in results[:FOLDS]] for model in models}
+    return Comparison(task, y, groups, folds, predictions, cross_validation_inflation(FOLDS, repeats), fitted)
+
+
+def _fit_and_predict(
+    task: Task, models: dict[str, Recipe], X: Floats, y: Floats, groups: Ints, split: tuple[Mask, int]
+) -> dict[str, tuple[Fitted, Floats]]:
+    held_out, seed = split
+    train = ~held_out
+    fitted = {
+        name: fit(recipe.for_rows(train), task, X[train], y[train], groups[train], seed)
+        for name, recipe in models.items()
+    }
+    return {name: (model, model.predict(X[held_out])) for name, model in fitted.items()}

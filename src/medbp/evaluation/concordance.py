@@ -1,0 +1,60 @@
+"""The share of correctly ranked pairs, in n log n time: the AUC, Harrell's C and Uno's C."""
+
+import numpy as np
+from numba import njit
+
+from medbp.evaluation.arrays import Floats, Ints, Mask
+from medbp.evaluation.estimate import Estimate, undefined
+
+
+def concordance(stage: Floats, risk: Floats, leads: Floats, follows: Floats, folds: Ints) -> Estimate:
+    """Among pairs where row i has an earlier `stage` than row j, the share where i has the higher `risk`.
+
+    A pair weighs `leads[i] * follows[j]`, and tied risks count a half. Pairs are formed within a fold
+    only, since the predictions of different folds come from different models. All shapes are (n,).
+    """
+    agreeing, compared = np.zeros(len(risk)), np.zeros(len(risk))
+    for fold in np.unique(folds):
+        rows = np.flatnonzero(folds == fold)
+        rank = np.unique(risk[rows], return_inverse=True)[1]
+        # Count every pair twice, once from each of its ends.
+        for when, order, own, other in (
+            (stage[rows], rank, leads[rows], follows[rows]),
+            (-stage[rows], rank.max() - rank, follows[rows], leads[rows]),
+        ):
+            lower, later = _weigh_later_rows(when, np.argsort(-when), order, other)
+            agreeing[rows] += own * lower
+            compared[rows] += own * later
+    if compared.sum() == 0:
+        return undefined(len(risk))
+    share = float(agreeing.sum() / compared.sum())
+    return Estimate(share, 2 * (agreeing - share * compared) / compared.sum(), _rarer(leads > 0, follows > 0))
+
+
+def _rarer(first: Mask, second: Mask) -> Mask:
+    return first if first.sum() <= second.sum() else second
+
+
+@njit(cache=True)
+def _weigh_later_rows(stage: Floats, latest_first: Ints, rank: Ints, weight: Floats) -> tuple[Floats, Floats]:
+    """For each row, the weight of later rows of lower rank (equal ranks count half), and of all later rows."""
+    n = len(stage)
+    lower, later = np.zeros(n), np.zeros(n)
+    tree, at_rank = np.zeros(n + 1), np.zeros(n)  # a Fenwick tree of the weight seen so far, by rank
+    added, total = 0, 0.0
+    for row in latest_first:
+        while stage[latest_first[added]] > stage[row]:
+            other = latest_first[added]
+            at_rank[rank[other]] += weight[other]
+            total += weight[other]
+            node = rank[other] + 1
+            while node <= n:
+                tree[node] += weight[other]
+                node += node & -node
+            added += 1
+        lower[row], later[row] = at_rank[rank[row]] / 2, total
+        node = rank[row]
+        while node > 0:
+            lower[row] += tree[node]
+            node -= node & -node
+    return lower, later

@@ -1,0 +1,80 @@
+"""Ridge Cox regression for the inner folds, where thousands of fits make lifelines too slow.
+
+Hazard ratios and tests come from lifelines (see coefficients.py); the tests hold the two together.
+"""
+
+from typing import Self
+
+import numpy as np
+from scipy import optimize
+from sklearn.base import BaseEstimator
+
+from medbp.evaluation.arrays import Floats
+
+
+class RidgeCox(BaseEstimator):
+    """Minimises minus the log partial likelihood (Efron's ties) plus `penalty` * sum(coef ** 2).
+
+    `y` is (n, 2), time then event. Inputs should be standardised. With no inputs it gives the
+    Nelson-Aalen curve, the same for everyone.
+    """
+
+    def __init__(self, penalty: float = 0.0) -> None:
+        self.penalty = penalty
+
+    def fit(self, X: Floats, y: Floats) -> Self:
+        risk_sets = _RiskSets(y)
+
+        def objective(coef: Floats) -> tuple[float, Floats]:
+            loss, slope = risk_sets.loss_and_slope(X @ coef)
+            return (loss + self.penalty * float(coef @ coef)) / len(X), (slope @ X + 2 * self.penalty * coef) / len(X)
+
+        self.coef_ = np.zeros(X.shape[1])
+        if X.shape[1]:
+            tolerances = {"ftol": 1e-12, "gtol": 1e-7, "maxiter": 300}
+            self.coef_ = optimize.minimize(objective, self.coef_, jac=True, method="L-BFGS-B", options=tolerances).x
+        self.times_ = risk_sets.times
+        self.cumulative_hazard_ = np.cumsum(risk_sets.hazard(_relative_hazard(X @ self.coef_)))
+        return self
+
+    def baseline_hazard(self, times: Floats) -> Floats:
+        """The cumulative hazard at each time for inputs of zero."""
+        return np.asarray(np.append(0, self.cumulative_hazard_)[np.searchsorted(self.times_, times, side="right")])
+
+    def predict_survival(self, X: Floats, times: Floats) -> Floats:
+        return np.asarray(np.exp(-np.outer(_relative_hazard(X @ self.coef_), self.baseline_hazard(times))))
+
+
+def _relative_hazard(score: Floats) -> Floats:
+    return np.asarray(np.exp(np.clip(score, -200, 200)))
+
+
+class _RiskSets:
+    """Who is at risk at each distinct time, arranged so that one likelihood costs O(n)."""
+
+    def __init__(self, y: Floats) -> None:
+        self.times, self.index = np.unique(y[:, 0], return_inverse=True)
+        self.event = y[:, 1]
+        self.event_index = np.sort(self.index[self.event == 1])
+        # Efron: the k-th of d tied events sees a risk set from which k / d of the tied have left.
+        place = np.arange(len(self.event_index)) - np.searchsorted(self.event_index, self.event_index)
+        self.left = place / np.bincount(self.event_index)[self.event_index]
+
+    def hazard(self, relative: Floats) -> Floats:
+        return self._per_time(1 / self._at_risk(relative))
+
+    def loss_and_slope(self, score: Floats) -> tuple[float, Floats]:
+        """Minus the log partial likelihood, and its derivative in each row's score."""
+        relative = _relative_hazard(score)
+        at_risk = self._at_risk(relative)
+        exposure = np.cumsum(self._per_time(1 / at_risk))[self.index]
+        exposure -= self.event * self._per_time(self.left / at_risk)[self.index]
+        return float(np.log(at_risk).sum() - self.event @ np.log(relative)), relative * exposure - self.event
+
+    def _at_risk(self, relative: Floats) -> Floats:
+        remaining = np.cumsum(np.bincount(self.index, relative)[::-1])[::-1]
+        failing = np.bincount(self.index, relative * self.event)
+        return np.asarray(remaining[self.event_index] - self.left * failing[self.event_index])
+
+    def _per_time(self, per_event: Floats) -> Floats:
+        return np.asarray(np.bincount(self.event_index, per_event, len(self.times)), dtype=float)

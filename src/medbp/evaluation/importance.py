@@ -1,0 +1,51 @@
+"""How much each model leans on each input: the rise in held-out loss when the input is shuffled."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from medbp.evaluation.arrays import Floats
+from medbp.evaluation.comparison import Comparison
+from medbp.evaluation.estimate import mean
+from medbp.evaluation.folds import thin
+from medbp.evaluation.intervals import Interval
+from medbp.evaluation.parallel import run_each
+
+MOST_ROWS = 10_000
+MOST_SHUFFLES = 5
+
+
+def permutation_importance(comparison: Comparison, X: Floats, sources: list[str], seed: int) -> pd.DataFrame:
+    """A row per input and a column of intervals per model, the network's strongest input first.
+
+    `sources` names the input behind each column of X, so that a category's columns move together.
+    """
+    models = ("regression", "tuned_network")
+    columns = run_each(partial(_importance, comparison, X, np.array(sources), seed), models)
+    table = pd.DataFrame(dict(zip(models, columns, strict=True)))
+    return table.iloc[np.argsort([-interval.estimate for interval in table["tuned_network"]], kind="stable")]
+
+
+def _importance(comparison: Comparison, X: Floats, sources: Floats, seed: int, model: str) -> dict[str, Interval]:
+    rng, task = np.random.default_rng(seed), comparison.task
+    rows = thin(task.strata(comparison.y), comparison.groups, MOST_ROWS, rng)
+    sample, X = comparison.among(rows), X[rows]
+    losses = task.loss_of(sample.y)
+    intact = losses(sample.predictions[model][0])
+    inputs = list(dict.fromkeys(sources.tolist()))
+    shuffles = int(np.clip(100 // len(inputs), 1, MOST_SHUFFLES))
+
+    importance = {}
+    for name in inputs:
+        predictions = np.empty((shuffles, *sample.predictions[model].shape[1:]))
+        for fold in np.unique(sample.folds[0]):
+            held_out = np.flatnonzero(sample.folds[0] == fold)
+            copies = np.tile(X[held_out], (shuffles, 1))
+            donors = np.concatenate([rng.permutation(held_out) for _ in range(shuffles)])
+            copies[:, sources == name] = X[:, sources == name][donors]
+            predicted = comparison.fitted[model][fold].predict(copies)
+            predictions[:, held_out] = np.split(predicted, shuffles)
+        rise = np.mean([losses(prediction) for prediction in predictions], axis=0) - intact
+        importance[name] = sample.interval([mean(rise)], "real")
+    return importance

@@ -1,0 +1,41 @@
+"""The name, scale and display format of every metric."""
+
+from dataclasses import dataclass
+
+from medbp.evaluation.intervals import Scale
+from medbp.evaluation.risk_metrics import TABLE_THRESHOLDS
+
+PREDICTION_COVERAGE = 0.9
+
+
+@dataclass(frozen=True)
+class Metric:
+    label: str
+    scale: Scale
+    format: str = ".3f"
+
+
+METRICS = {
+    "auc": Metric("AUC", "rank"),
+    "c_index": Metric("Harrell's C", "rank"),
+    "uno_c": Metric("Uno's C", "rank"),
+    "horizon_auc": Metric("AUC at the horizon", "rank"),
+    "accuracy": Metric("Accuracy", "share", ".1%"),
+    "sensitivity": Metric("Sensitivity", "share", ".1%"),
+    "specificity": Metric("Specificity", "share", ".1%"),
+    "ppv": Metric("PPV", "share", ".1%"),
+    "npv": Metric("NPV", "share", ".1%"),
+    "f1": Metric("F1", "share"),
+    "brier": Metric("Brier score", "positive"),
+    "integrated_brier": Metric("Integrated Brier score", "positive"),
+    "calibration_slope": Metric("Calibration slope", "real", ".2f"),
+    "calibration_intercept": Metric("Calibration intercept", "real", ".2f"),
+    **{f"net_benefit_{percent}": Metric(f"Net benefit at {percent}%", "real") for percent in TABLE_THRESHOLDS},
+    "mae": Metric("MAE", "positive", ".2f"),
+    "rmse": Metric("RMSE", "positive", ".2f"),
+    "relative_error": Metric("Relative error", "positive", ".1%"),
+    "r2": Metric("R²", "real", ".2f"),
+    "mean_error": Metric("Observed minus predicted", "real", ".2f"),
+    "coverage": Metric(f"Coverage of the {PREDICTION_COVERAGE:.0%} prediction interval", "share", ".1%"),
+    "interval_width": Metric("Width of that interval", "positive", ".2f"),
+}

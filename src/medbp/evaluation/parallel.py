@@ -1,0 +1,46 @@
+"""Many independent fits, on this machine's cores or on a Dask cluster, with identical results."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import TypeVar
+
+import numpy as np
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def use_cores(jobs: int = -1, scheduler: str = "") -> None:
+    """Send later work to `jobs` processes (-1 for all cores), or to the Dask scheduler at an address."""
+    _thread_pools().limit(limits=1)
+    if scheduler:
+        from distributed import Client
+
+        parallel_config(backend="dask", client=Client(scheduler), n_jobs=-1)
+    else:
+        parallel_config(backend="loky", n_jobs=jobs)
+
+
+def run_each(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """`[function(item) for item in items]`, in parallel."""
+    return list(Parallel()(delayed(_on_one_thread)(function, item) for item in items))
+
+
+def rerun(function: Callable[[int], Result], times: int, seed: int) -> list[Result]:
+    """Call `function` with `times` independent seeds derived from `seed`."""
+    return run_each(function, np.random.SeedSequence(seed).generate_state(times).tolist())
+
+
+def _on_one_thread(function: Callable[[Item], Result], item: Item) -> Result:
+    """A threaded BLAS sums in another order, which would tie results to the core count."""
+    with _thread_pools().limit(limits=1):
+        return function(item)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be found)
+
+    return ThreadpoolController()

@@ -1,0 +1,32 @@
+"""A saved model's predictions for new patients."""
+
+import numpy as np
+import pandas as pd
+
+from medbp.evaluation.arrays import Floats
+from medbp.evaluation.saved_model import SavedModel
+from medbp.evaluation.survival_metrics import restricted_mean
+from medbp.evaluation.tasks import Continuous, Survival, Task
+
+ROWS_AT_ONCE = 20_000  # keeps survival curves in the processor's cache
+
+
+def predict(model: SavedModel, X: Floats) -> pd.DataFrame:
+    """A row for each row of the model matrix X, with each model's columns for each endpoint."""
+    parts = []
+    for name, endpoint in model.endpoints.items():
+        for model_name, predictor in endpoint.models.items():
+            fitted = predictor.fitted(endpoint.task)
+            chunks = np.array_split(X, 1 + len(X) // ROWS_AT_ONCE)
+            columns = pd.concat([_columns(fitted.task, fitted.predict(rows)) for rows in chunks], ignore_index=True)
+            parts.append(columns.add_prefix(f"{model_name}_" if name == "outcome" else f"{model_name}_{name}_"))
+    return pd.concat(parts, axis=1)
+
+
+def _columns(task: Task, prediction: Floats) -> pd.DataFrame:
+    if isinstance(task, Continuous):
+        return pd.DataFrame(prediction, columns=["prediction", "low", "high"])
+    columns = pd.DataFrame({"risk": task.headline(prediction)})
+    if isinstance(task, Survival):
+        columns["restricted_mean"] = restricted_mean(prediction, task.times)
+    return columns

@@ -1,0 +1,30 @@
+"""Cutting a wide table down, as a pipeline step so that it happens inside each training fold."""
+
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from medbp.evaluation.arrays import Floats
+
+
+class Strongest(TransformerMixin, BaseEstimator):
+    """Keeps the `inputs` columns that correlate most with the outcome, as t tests would rank them.
+
+    Unlike SelectKBest it takes constant columns, and tables that are narrow already, without warning.
+    """
+
+    def __init__(self, inputs: int) -> None:
+        self.inputs = inputs
+
+    def fit(self, X: Floats, y: Floats) -> Self:
+        self.columns_ = np.sort(np.argsort(-self.scores(X, y), kind="stable")[: self.inputs])
+        return self
+
+    def scores(self, X: Floats, y: Floats) -> Floats:
+        """One score a column; the highest are kept. Override it to select by another rule."""
+        deviation = X.std(axis=0)
+        return np.asarray(np.abs((y - y.mean()) @ X) / np.where(deviation > 1e-12, deviation, np.inf))
+
+    def transform(self, X: Floats) -> Floats:
+        return X[:, self.columns_]

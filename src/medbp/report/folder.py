@@ -1,0 +1,57 @@
+"""Writing into an output folder without harming what is there."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from medbp.cohort.errors import InputError
+
+LEDGER = ".medbp-files.json"  # the files that medbp wrote, and so may replace or delete
+
+
+def check_writable(folder: Path, names: Iterable[str]) -> None:
+    """Refuse a folder in which one of `names` is someone else's file."""
+    ours = _ledger(folder)
+    for name in names:
+        path = folder / name
+        blockers = [parent for parent in path.parents if parent.exists() and not parent.is_dir()]
+        if os.path.lexists(path) and name not in ours:
+            blockers.append(path)
+        if blockers:
+            raise InputError(f"{blockers[0]} exists, and medbp did not write it. Move it, or choose another --out.")
+
+
+def publish(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Replace medbp's earlier files with `files`. Nothing moves until all are safely on disk."""
+    check_writable(folder, files)
+    earlier = _ledger(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".medbp-") as staging:
+        staged = {name: Path(staging, str(place)) for place, name in enumerate(files)}
+        for name, path in staged.items():
+            path.write_bytes(files[name])
+            (folder / name).parent.mkdir(exist_ok=True)
+        _write_ledger(folder, earlier | set(files), Path(staging))
+        for name, path in staged.items():
+            path.replace(folder / name)
+        for name in earlier - set(files):
+            (folder / name).unlink(missing_ok=True)
+        _write_ledger(folder, set(files), Path(staging))
+
+
+def written_files(folder: Path) -> dict[str, bytes]:
+    """What `publish` last put in a folder."""
+    return {name: (folder / name).read_bytes() for name in sorted(_ledger(folder))}
+
+
+def _ledger(folder: Path) -> set[str]:
+    path = folder / LEDGER
+    names = json.loads(path.read_text(encoding="utf-8")) if path.is_file() else []
+    return {name for name in names if not Path(name).is_absolute() and ".." not in Path(name).parts}
+
+
+def _write_ledger(folder: Path, names: set[str], staging: Path) -> None:
+    (staging / LEDGER).write_text(json.dumps(sorted(names), indent=1), encoding="utf-8")
+    (staging / LEDGER).replace(folder / LEDGER)

@@ -1,0 +1,84 @@
+"""The report's section on the cohort: its flow, its baseline table and what the checks noticed."""
+
+import numpy as np
+import pandas as pd
+
+from medbp.cohort import Cohort
+from medbp.cohort.sample_size import minimum_sample_size
+from medbp.evaluation.arrays import Mask
+from medbp.report.report import Report
+
+LEAST_SHOWN = 5
+
+
+def show_cohort(report: Report) -> None:
+    cohort = report.cohort
+    size = minimum_sample_size(cohort)
+    report.record(
+        "cohort",
+        {
+            "rows_read": cohort.rows_read,
+            "rows_used": len(cohort),
+            "events": cohort.events,
+            "patients": cohort.patients,
+            "inputs": cohort.inputs.shape[1],
+            "columns": len(cohort.schema.names),
+            "complete_rows": int(cohort.inputs.notna().all(axis=1).sum()),
+            "excluded": dict(cohort.flow),
+            "minimum_sample_size": size.patients,
+            "notes": cohort.notes,
+        },
+    )
+    report.section("The cohort")
+    flow = [
+        ("Read from the table", cohort.rows_read),
+        *((f"Left out: {why}", rows) for why, rows in cohort.flow),
+    ]
+    flow += [("Analysed", len(cohort)), ("Patients among them", cohort.patients)]
+    if cohort.spec.kind != "pathway":
+        flow.append((f"Rows with the outcome ({cohort.classes[1] if cohort.classes else 'event'})", cohort.events))
+    report.table("flow", pd.DataFrame(flow, columns=["Rows", "Count"]), "From the table to the cohort.")
+    for note in [*cohort.notes, size.sentence]:
+        report.say(note)
+    caption = "The inputs: median [quartiles], or count (share of known values)."
+    report.table("baseline", baseline_table(cohort), caption)
+
+
+def baseline_table(cohort: Cohort) -> pd.DataFrame:
+    if cohort.classes:
+        parts = {name: cohort.y == code for code, name in enumerate(cohort.classes)}
+    else:
+        parts = {"All": np.ones(len(cohort), dtype=bool)}
+    parts = {f"{name} (n = {rows.sum():,})": rows for name, rows in parts.items()}
+    least = 0 if cohort.spec.public else LEAST_SHOWN
+
+    lines = []
+    for name, column in cohort.inputs.items():
+        known = {part: rows & column.notna().to_numpy() for part, rows in parts.items()}
+        missing = {"Missing": int(column.isna().sum())}
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            levels = {f"{name}: {level}": column == level for level in column.cat.categories}
+        else:
+            levels = {f"{name}: yes": column == 1} if column.dropna().isin([0, 1]).all() else {}
+        for label, has in levels.items():
+            counts = {part: _count(has.to_numpy(), rows, cohort, least) for part, rows in known.items()}
+            lines.append({"Input": label} | counts | missing)
+        if not levels:
+            lines.append({"Input": name} | {part: _quartiles(column[rows]) for part, rows in known.items()} | missing)
+    return pd.DataFrame(lines)
+
+
+def _count(has: Mask, among: Mask, cohort: Cohort, least: int) -> str:
+    """A count of rows, withheld where it or its complement would point to a few patients."""
+    if 0 < len(np.unique(cohort.groups[has & among])) < least:
+        return f"under {least} patients"
+    if 0 < len(np.unique(cohort.groups[~has & among])) < least:
+        return f"all but under {least} patients"
+    return f"{has[among].sum():,} ({has[among].mean():.0%})" if among.any() else "–"
+
+
+def _quartiles(values: pd.Series) -> str:
+    if len(values) < LEAST_SHOWN:
+        return "–"
+    median, lower, upper = (f"{float(f'{value:.3g}'):,g}" for value in values.quantile([0.5, 0.25, 0.75]))
+    return f"{median} [{lower}, {upper}]"

@@ -1,0 +1,1 @@
+"""The tables and figures that belong to one paper."""

@@ -1,0 +1,106 @@
+"""The one figure style, and how a figure becomes files."""
+
+import io
+import textwrap
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import matplotlib as mpl
+from cycler import cycler
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.text import Text
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#D55E00",
+    "#CC79A7",
+    "#56B4E9",
+    "#777777",
+)
+PAPER = "#222222"  # whatever the paper itself reports
+MODEL_LABELS = {
+    "baseline": "No predictors",
+    "regression": "Regression",
+    "paper_network": "Paper's network",
+    "tuned_network": "Tuned network",
+}
+MODEL_STYLES: dict[str, dict[str, Any]] = {
+    "baseline": {"color": GREY, "marker": "x"},
+    "regression": {"color": BLUE, "marker": "o"},
+    "paper_network": {"color": ORANGE, "marker": "s"},
+    "tuned_network": {"color": GREEN, "marker": "D"},
+}
+WIDTH = 6.4  # inches; still legible when shrunk to a phone
+STYLE: dict[Any, Any] = {
+    "font.size": 10,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY]),
+    "grid.color": "#e8e8e8",
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "lines.markersize": 4.5,
+    "text.parse_math": False,  # a dollar sign in a column name is text
+    "svg.hashsalt": "medbp",  # the same file on every run
+}
+
+
+def new_figure(columns: int = 1, rows: int = 1, height: float = 3.4, **subplots: Any) -> tuple[Figure, Any]:
+    """A figure in the house style, with its axes as `Figure.subplots` returns them."""
+    mpl.rcParams.update(STYLE)
+    figure = Figure(figsize=(WIDTH, height), layout="constrained")
+    return figure, figure.subplots(rows, columns, **subplots)
+
+
+def legend_above(figure: Figure, columns: int = 4) -> None:
+    """One legend for all panels, clear of the data."""
+    entries = {
+        label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+
+
+def shorten(label: object, width: int = 32) -> str:
+    """A user's column name, cut to fit beside an axis."""
+    text = str(label)
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def render(figure: Figure, note: str = "") -> dict[str, bytes]:
+    """The figure as SVG and as 300-dpi PNG, with `note` at its foot so that the label travels with it."""
+    if note:
+        figure.supxlabel(textwrap.fill(note, 105), fontsize=7.5, color="#555555")
+    for axis in _logarithmic_axes(figure):  # their default labels are mathematics, which is switched off
+        if isinstance(axis.get_major_formatter(), mpl.ticker.LogFormatter):
+            axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
+        axis.set_minor_formatter(NullFormatter())
+    for text in figure.findobj(Text):
+        if max(text.get_text(), default="") >= "\u2e80":
+            text.set_fontfamily(["DejaVu Sans", _chinese_font()])
+
+    svg, png = io.BytesIO(), io.BytesIO()
+    figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    figure.set_layout_engine("none")  # laid out once is enough
+    figure.savefig(png, format="png", dpi=300, pil_kwargs={"compress_level": 3})
+    return {"svg": svg.getvalue(), "png": png.getvalue()}
+
+
+def _logarithmic_axes(figure: Figure) -> Iterator[Any]:
+    return (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis) if axis.get_scale() == "log")
+
+
+@cache
+def _chinese_font() -> str:
+    from noto_cjk_sans_otc import FONT_PATH
+
+    fontManager.addfont(str(FONT_PATH))
+    return FontProperties(fname=str(FONT_PATH)).get_name()

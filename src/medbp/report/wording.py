@@ -1,0 +1,69 @@
+"""Sentences computed from a validation, true for any table."""
+
+from medbp.evaluation.comparison import FOLDS, Comparison
+from medbp.evaluation.metrics import METRICS, PREDICTION_COVERAGE
+from medbp.evaluation.models import INNER_FOLDS, MOST_TUNING_ROWS, STARTS
+from medbp.evaluation.tasks import TUNED_NETWORK, Continuous, Diagnosis, Survival
+from medbp.evaluation.validation import LARGE_COHORT, LARGE_COHORT_REPEATS, REPEATS, Validation
+
+
+def verdict(comparison: Comparison) -> str:
+    regression = comparison.task.regression_name
+    return {
+        "network": f"The tuned network predicts better than {regression}.",
+        "regression": f"The tuned network predicts worse than {regression}.",
+        "neither": f"Neither the tuned network nor {regression} is clearly better.",
+    }[comparison.winner]
+
+
+def evidence(comparison: Comparison) -> str:
+    task, metric = comparison.task, METRICS[comparison.task.metric]
+    network, regression = comparison.main_score("tuned_network"), comparison.main_score("regression")
+    return (
+        f"On patients left out of training, {metric.label} was {network:{metric.format}} for the network and "
+        f"{regression:{metric.format}} for regression; {'higher' if task.higher_is_better else 'lower'} is better. "
+        f"Network minus regression is {comparison.difference():+{metric.format}}. The brackets are 95% intervals, "
+        f"and this one {'includes' if comparison.winner == 'neither' else 'excludes'} zero."
+    )
+
+
+def answer(validation: Validation, endpoint: str) -> list[str]:
+    """The report's opening: who wins, how sure that is, and what should temper it."""
+    comparison = validation.comparison
+    if endpoint != "outcome":
+        return [f"For {endpoint}: {verdict(comparison)} {evidence(comparison)}"]
+    sentences = [verdict(comparison), evidence(comparison)]
+    gains = [comparison.difference(model, minus="baseline") for model in ("regression", "tuned_network")]
+    if not any(gain.low > 0 if validation.task.higher_is_better else gain.high < 0 for gain in gains):
+        sentences.append("Neither model is clearly better than using no predictors at all.")
+    if allowed := validation.cohort.spec.allow:
+        sentences.append(
+            f"The spec exempts {', '.join(allowed)} from the checks for inputs that give the outcome away. "
+            "If it is known only after the outcome, these figures overstate what can be predicted."
+        )
+    return sentences
+
+
+def methods(validation: Validation) -> list[str]:
+    task, cohort = validation.task, validation.cohort
+    loss = {Diagnosis: "cross-entropy", Continuous: "squared error", Survival: "a censored likelihood"}[type(task)]
+    particulars = {
+        Diagnosis: "A risk above 0.5 counts as positive.",
+        Continuous: f"The {PREDICTION_COVERAGE:.0%} prediction intervals come from the errors in the inner folds.",
+        Survival: "Patients are ranked by their risk at the horizon. Scores other than Harrell's C weight patients "
+        "by the inverse probability of being uncensored, which assumes that censoring is unrelated to the inputs.",
+    }[type(task)]
+    return [
+        f"We analysed {len(cohort):,} rows of {cohort.patients:,} patients with {cohort.inputs.shape[1]:,} inputs. "
+        f"Four models were compared by {FOLDS}-fold cross-validation, repeated {len(validation.comparison.folds)} "
+        f"time(s), with each patient's rows in one fold: no predictors; ridge-penalised {task.regression_name} "
+        f"with linear terms; the published network; and a tuned network ({TUNED_NETWORK['hidden'][0]} tanh units, "
+        f"{loss}, L2 penalty, L-BFGS, {STARTS} starts averaged). Mean imputation, scaling, any selection of inputs "
+        f"and the choice of both penalties ({INNER_FOLDS} inner folds, on about {MOST_TUNING_ROWS:,} rows at most) "
+        f"used training rows only. {particulars}",
+        "Estimates are means over repeats. Intervals use each patient's influence on the metric, widened by "
+        "Nadeau and Bengio's factor for overlapping training sets. One model is called better only when the 95% "
+        f"interval of the paired difference in {METRICS[task.metric].label} excludes zero. By default there are "
+        f"{REPEATS} repeats up to {LARGE_COHORT:,} rows and {LARGE_COHORT_REPEATS} beyond. "
+        "The models are for research, not for the care of patients.",
+    ]
