@@ -13,6 +13,7 @@ from medbp.evaluation import risk_metrics, survival_metrics
 from medbp.evaluation.arrays import Floats, Ints
 from medbp.evaluation.cox import RidgeCox
 from medbp.evaluation.estimate import Estimate, mean
+from medbp.evaluation.metrics import PREDICTION_COVERAGE
 from medbp.evaluation.risk_metrics import Events
 from medbp.network import BPClassifier, BPRegressor, BPSurvival
 
@@ -159,7 +160,7 @@ class Continuous(Task):
             "calibration_slope": mean(centred * (y - y.mean())) / mean(centred**2),
             "mean_error": mean(y - value),
             "coverage": mean((low <= y) & (y <= high)),
-            "interval_width": mean(high - low),
+            "interval_width": _width(np.abs(y - value), high - low),
         }
 
     def observed(self, y: Floats) -> tuple[Floats, Floats]:
@@ -167,6 +168,12 @@ class Continuous(Task):
 
     def headline(self, prediction: Floats) -> Floats:
         return prediction[:, 0]
+
+
+def _width(errors: Floats, widths: Floats) -> Estimate:
+    """The mean width. It is twice a quantile of the errors, and as uncertain as that quantile."""
+    below, quantile, above = np.quantile(errors, PREDICTION_COVERAGE + np.array([-0.07, 0, 0.07]))
+    return Estimate(float(widths.mean()), 2 * (above - below) / 0.14 * mean(errors > quantile).influence)
 
 
 @dataclass(frozen=True)

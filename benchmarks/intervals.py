@@ -1,0 +1,78 @@
+"""Do our 95% intervals cover the truth? `make coverage` runs this and writes intervals.json.
+
+Each simulated study runs the validated arm with its default settings. The truth is what the models that
+it would hand to the user, fitted to all its rows, score on a large fresh sample.
+"""
+
+import json
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from medbp.evaluation.comparison import cross_validate
+from medbp.evaluation.models import fit, rivals
+from medbp.evaluation.parallel import rerun, use_cores
+from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
+from medbp.evaluation.validation import REPEATS
+from medbp.lessons import truths
+
+STUDIES = 200
+FRESH_ROWS = 20_000
+
+
+def stay(shape: str, rows: int, rng: np.random.Generator) -> truths.Sample:
+    X = rng.standard_normal((rows, truths.INPUTS))
+    expected = 10 + truths.signal(shape, X)
+    return truths.Sample(X, expected + rng.standard_normal(rows), expected)
+
+
+OUTCOMES = {
+    "diagnosis": (Diagnosis(), truths.diagnosis),
+    "continuous": (Continuous(), stay),
+    "survival": (Survival(truths.HORIZON), truths.survival),
+}
+SCENARIOS = [("diagnosis", "linear"), ("diagnosis", "noise"), ("continuous", "linear"), ("survival", "linear")]
+
+
+def one_study(outcome: str, shape: str, rows: int, seed: int) -> dict[str, bool]:
+    """Whether each interval covers its truth, and whether the network is declared the winner."""
+    (task, draw), rng = OUTCOMES[outcome], np.random.default_rng(seed)
+    study, fresh, patients = draw(shape, rows, rng), draw(shape, FRESH_ROWS, rng), np.arange(rows)
+    comparison = cross_validate(task, rivals(task), study.X, study.y, patients, REPEATS, seed)
+
+    covered, main = {}, {}
+    for model, recipe in rivals(task).items():
+        predicted = fit(recipe, task, study.X, study.y, patients, seed).predict(fresh.X)
+        judged = (fresh.y, predicted, np.zeros(FRESH_ROWS, dtype=np.int64))
+        true = {task.metric: task.main_score(*judged)} | task.other_scores(*judged)
+        main[model] = true[task.metric].value
+        for metric, interval in comparison.scores[model].items():
+            if np.isfinite([interval.estimate, true[metric].value]).all():
+                covered[f"{model}.{metric}"] = interval.low <= true[metric].value <= interval.high
+    difference = comparison.difference()
+    covered["difference"] = difference.low <= main["tuned_network"] - main["regression"] <= difference.high
+    return covered | {"network_wins": comparison.winner == "network"}
+
+
+def main(studies: int) -> None:
+    use_cores()
+    scenarios = []
+    for outcome, shape in SCENARIOS:
+        for rows in (150, 600):
+            shares = (
+                pd.DataFrame(rerun(partial(one_study, outcome, shape, rows), studies, seed=rows)).astype(float).mean()
+            )
+            metric = OUTCOMES[outcome][0].metric
+            scenarios.append(
+                {"outcome": outcome, "truth": shape, "rows": rows, "metric": metric} | shares.round(3).to_dict()
+            )
+            print(scenarios[-1], flush=True)
+    result = {"studies": studies, "fresh_rows": FRESH_ROWS, "scenarios": scenarios}
+    Path(__file__).with_suffix(".json").write_text(json.dumps(result, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else STUDIES)

@@ -1,0 +1,106 @@
+"""The validated arm on planted truths."""
+
+import numpy as np
+import pytest
+from joblib import parallel_config
+from scipy import special
+from sklearn.preprocessing import FunctionTransformer
+
+from medbp import BPRegressor
+from medbp.evaluation.comparison import cross_validate
+from medbp.evaluation.folds import assign_folds
+from medbp.evaluation.importance import permutation_importance
+from medbp.evaluation.models import Recipe, four_models, mean_imputer, rivals
+from medbp.evaluation.selection import Strongest
+from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
+
+
+def planted(log_odds, rows=400, inputs=4):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(rows, inputs))
+    return X, (rng.random(rows) < special.expit(log_odds(X))).astype(float)
+
+
+def compare(X, y, task=None, groups=None, select=None, all_four=False):
+    task = task or Diagnosis()
+    paper = Recipe(mean_imputer(), BPRegressor(hidden=3, max_epochs=10))
+    models = four_models(task, paper, select) if all_four else rivals(task, select)
+    return cross_validate(task, models, X, y, np.arange(len(y)) if groups is None else groups, repeats=1, seed=0)
+
+
+def test_the_network_wins_on_an_interaction_and_leans_on_its_inputs():
+    X, y = planted(lambda X: 2.5 * X[:, 0] * X[:, 1])
+    comparison = compare(X, y)
+    assert comparison.winner == "network"
+    assert set(permutation_importance(comparison, X, list("abcd"), seed=0).index[:2]) == {"a", "b"}
+
+
+def test_on_a_linear_truth_the_network_keeps_up_and_does_not_win():
+    comparison = compare(*planted(lambda X: X[:, 0] - X[:, 1]))
+    assert comparison.winner == "neither"
+    assert comparison.difference().estimate > -0.02
+
+
+@pytest.mark.parametrize(("inputs", "copies", "select"), [(4, 1, None), (400, 1, Strongest(9)), (10, 4, None)])
+def test_no_model_learns_noise(inputs, copies, select):
+    X, y = planted(lambda X: 0, rows=120, inputs=inputs)
+    patients = np.repeat(np.arange(120), copies)
+    comparison = compare(X[patients], y[patients], groups=patients, select=select, all_four=inputs < 100)
+    for model in comparison.predictions:
+        assert comparison.main_score(model).low <= 0.5, model
+
+
+def test_a_linear_stay_is_predicted_near_the_best_possible_error():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(600, 5))
+    comparison = compare(X, 20 + 3 * X[:, 0] - 2 * X[:, 1] + rng.normal(size=600), Continuous())
+    for scores in comparison.scores.values():
+        assert scores["mae"].estimate == pytest.approx(np.sqrt(2 / np.pi), abs=0.08)
+        assert scores["coverage"].low < 0.9 < scores["coverage"].high
+
+
+def test_a_lower_error_wins():
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    assert compare(X, X[:, 0] ** 2, Continuous()).winner == "network"
+
+
+def test_the_survival_network_beats_cox_on_a_u_shaped_hazard():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(400, 3))
+    death, censoring = rng.exponential(np.exp(1 - X[:, 0] ** 2)), rng.uniform(0, 6, 400)
+    y = np.column_stack([np.minimum(death, censoring), death <= censoring])
+    assert compare(X, y, Survival(horizon=2)).winner == "network"
+
+
+def test_no_step_is_fitted_on_held_out_rows():
+    seen = []
+
+    class Spy(FunctionTransformer):
+        def fit(self, X, y=None):
+            seen.append(set(X[:, 0]))
+            return super().fit(X, y)
+
+    task, rows = Diagnosis(), np.arange(50)
+    models = {"spy": Recipe(Spy(), penalised=task.regression)}
+    comparison = cross_validate(task, models, rows[:, None] * 1.0, rows % 2 * 1.0, rows // 2, repeats=1, seed=0)
+    fits_per_fold = len(seen) // 5
+    for number, fitted_on in enumerate(seen):
+        assert fitted_on.isdisjoint(rows[comparison.folds[0] == number // fits_per_fold])
+    assert fits_per_fold == 4
+
+
+def test_results_do_not_depend_on_the_core_count():
+    X, y = planted(lambda X: X[:, 0], rows=80)
+    with parallel_config(n_jobs=2):
+        parallel = compare(X, y)
+    np.testing.assert_array_equal(parallel.predictions["tuned_network"], compare(X, y).predictions["tuned_network"])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_folds_keep_patients_whole_and_classes_level(seed):
+    rng = np.random.default_rng(seed)
+    patients = rng.permutation(np.repeat(np.arange(43), rng.integers(1, 5, 43)))
+    y = (patients < 8).astype(float)
+    folds = assign_folds(y, patients, 5, rng)
+    assert len(set(zip(patients, folds, strict=True))) == 43
+    assert sorted(len(set(patients[(folds == fold) & (y == 1)])) for fold in range(5)) == [1, 1, 2, 2, 2]
