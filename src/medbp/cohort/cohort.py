@@ -55,9 +55,7 @@ class Cohort:
         return len(self.y)
 
     def __repr__(self) -> str:
-        return (
-            f"<Cohort for the {self.spec.study} study: {len(self):,} rows, {self.inputs.shape[1]:,} inputs>"
-        )
+        return f"<Cohort for the {self.spec.study} study: {len(self):,} rows, {self.inputs.shape[1]:,} inputs>"
 
     @cached_property
     def X(self) -> NDArray[np.float64]:
@@ -77,7 +75,5 @@ class Cohort:
     def with_inputs(self, names: Sequence[str]) -> Self:
         """The same rows with these inputs or extras as the inputs, and no external table or cases."""
         known = self.schema.model_copy(update={"columns": self.extras_schema.columns + self.schema.columns})
-        inputs = pd.DataFrame(
-            {name: (self.inputs if name in self.inputs else self.extras)[name] for name in names}
-        )
+        inputs = pd.DataFrame({name: (self.inputs if name in self.inputs else self.extras)[name] for name in names})
         return replace(self, inputs=inputs, schema=known.select(names), external=None, cases=None)

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from medbp.cohort.numbers import Mark, Numbers, read_numbers
+from medbp.cohort.decimals import Mark
+from medbp.cohort.numbers import read_numbers
 from medbp.cohort.table import Distinct, Table
 from medbp.cohort.words import commonest, fold, meaning, natural_order, spelling, truth
 
@@ -45,21 +46,15 @@ def read_column(table: Table, name: str, *, categorical: bool = False) -> Column
         few_numbers = len(np.unique(present)) <= 10 and numbers.unread.total() >= 0.25 * exact
         stages = all(re.fullmatch(r"[0-4][abc]?", meaning(text)) for text in words)
         if few_numbers or stages or len(present) < 0.05 * numbers.unread.total():
-            return read_categories(table, name)
+            column = read_categories(table, name)
+            if exact > 0 and not stages:
+                column.remarks.append("it mixes numbers and words, so it was read as categories")
+            return column
     elif len(present) and numbers.bounds == len(present):  # bands, such as <60 and ≥60
         return read_categories(table, name)
-    values = numbers.require(table, name, ", or list the column under categorical")
+    values = numbers.require(", or list the column under categorical")
     binary = len(present) > 0 and np.isin(present, (0, 1)).all()
-    return Column("yes/no" if binary else "number", values, number_remarks(numbers), numbers.mark)
-
-
-def number_remarks(numbers: Numbers) -> list[str]:
-    tallies = (
-        (numbers.bounds, "value(s) with a sign such as < or > were read as the limit itself"),
-        (numbers.units.total(), "value(s) had a unit, which was dropped"),
-        (numbers.missing_words, "cell(s) held a word or code for missing"),
-    )
-    return [f"{count:,} {what}" for count, what in tallies if count]
+    return Column("yes/no" if binary else "number", values, numbers.remarks, numbers.mark)
 
 
 def has_signs(cells: Distinct) -> bool:
@@ -73,9 +68,7 @@ def is_blank(table: Table, text: str, signs: bool) -> bool:
 
 def read_yes_no(table: Table, name: str, signs: bool) -> NDArray[np.float64]:
     """1 and 0; NaN for an empty cell or any other word."""
-    return Distinct.of(table[name]).map(
-        lambda text: None if is_blank(table, text, signs) else truth(text), float
-    )
+    return Distinct.of(table[name]).map(lambda text: None if is_blank(table, text, signs) else truth(text), float)
 
 
 def read_categories(table: Table, name: str, signs: bool = False) -> Column:
@@ -96,9 +89,7 @@ def read_categories(table: Table, name: str, signs: bool = False) -> Column:
     return Column("category", values, remarks, signs=signs)
 
 
-def patients_per_level(
-    codes: NDArray[np.integer], groups: NDArray[np.int64], levels: int
-) -> NDArray[np.intp]:
+def patients_per_level(codes: NDArray[np.integer], groups: NDArray[np.int64], levels: int) -> NDArray[np.intp]:
     present = codes >= 0
     pairs = pd.unique(groups[present] * levels + codes[present])
     return np.bincount(pairs % max(levels, 1), minlength=levels)

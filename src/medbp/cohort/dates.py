@@ -58,7 +58,7 @@ def _date_order(
     open_texts = [text for text, dates in readings.items() if dates and "any" not in dates]
     score = {order: sum(order in readings[text] for text in open_texts) for order in ORDERS}
     best = [order for order in ORDERS if score[order] == max(score.values())]
-    if "dmy" in best and all("." in text for text in open_texts):
+    if "dmy" in best and all(re.search(r"\. ?\d{4}", text) for text in open_texts):
         return "dmy"  # nobody writes the month first with points
     for name, column in zip(names, columns, strict=True):
         for code, text in enumerate(column.texts):

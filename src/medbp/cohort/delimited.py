@@ -24,8 +24,6 @@ _HEAD = 20_000_000  # characters in which the top rows are sought
 
 def read_delimited(path: Path, reading: Reading, wanted: Collection[str]) -> Table:
     text = read_text(path, reading.encoding).rstrip("\x1a")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.lstrip()[:9].lower().startswith(("<html", "<?xml", "<!doctype", "<table")):
         raise InputError(f"{path.name} is a web page or XML. Open it in Excel and save it as .xlsx or CSV.")
     lines = text[:_HEAD].split("\n", TOP_ROWS + (reading.header_row or 0))[:-1] or [text[:_HEAD]]
@@ -44,15 +42,11 @@ def read_delimited(path: Path, reading: Reading, wanted: Collection[str]) -> Tab
         check_size(path, rows=body.count("\n"), columns=len(names))
         columns, remarks = _split(path, body, separator, len(names), header + 2)
     except csv.Error:
-        raise InputError(
-            f"{path.name} has a quotation mark that is never closed, or is not a table."
-        ) from None
+        raise InputError(f"{path.name} has a quotation mark that is never closed, or is not a table.") from None
     numbers = np.arange(len(columns[0]) if columns else 0, dtype=np.int64) + header + 2
     for cells in columns if '"' in body else ():
         # An unclosed quotation mark swallows whole rows.
-        swallowed = matches(
-            cells, rf"\n(?:[^\n{separator}]*[{separator}]){{{min(max(len(names) - 1, 1), 50)}}}"
-        )
+        swallowed = matches(cells, rf"\n(?:[^\n{separator}]*[{separator}]){{{min(max(len(names) - 1, 1), 50)}}}")
         if swallowed.any():
             raise InputError(f"Row {numbers[swallowed][0]} of {path.name} opens a quotation mark. Close it.")
     return Table(path.name, names, columns, numbers, reading, separator, remarks)
@@ -72,9 +66,7 @@ def _split(path: Path, body: str, separator: str, width: int, first: int) -> tup
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(body.encode()),
                 pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 24),
-                pyarrow.csv.ParseOptions(
-                    delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
-                ),
+                pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )
             return [column.combine_chunks() for column in table.columns], []

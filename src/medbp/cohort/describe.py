@@ -45,7 +45,5 @@ def _aligned(rows: list[list[str]]) -> list[str]:
         return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
-    padded = (
-        [cell + " " * (size - width(cell)) for cell, size in zip(row, widths, strict=True)] for row in rows
-    )
+    padded = ([cell + " " * (size - width(cell)) for cell, size in zip(row, widths, strict=True)] for row in rows)
     return ["  " + "  ".join(row).rstrip() for row in padded]

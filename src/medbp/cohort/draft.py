@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +20,7 @@ from medbp.cohort.leaks import LeakTest
 from medbp.cohort.outcomes import read_duration
 from medbp.cohort.roles import PATIENT, holds_dates, named_as_identifier, words_of
 from medbp.cohort.spec import KINDS, Kind, Outcome, Reading
-from medbp.cohort.table import Table
+from medbp.cohort.table import Table, matches
 from medbp.cohort.workbook import SeveralSheets
 
 
@@ -62,14 +63,14 @@ def _draft(table: Table, kind: Kind, keys: list[Key]) -> list[str]:
             columns[name] = read_categories(table, name)
             doubtful.add(name)
 
-    patient = next(
-        (name for name in names if PATIENT.search(words_of(name)) or words_of(name) == "patient"), None
-    )
+    patient = next((name for name in names if PATIENT.search(words_of(name)) or words_of(name) == "patient"), None)
     guesser = Guesser(table, columns, dates)
     outcome, recurrence = guesser.outcome(kind), guesser.recurrence() if kind == "survival" else []
     used = {patient} | {
         key.value for key in outcome + recurrence if key.name in ("column", "time", "start", "end", "event")
     }
+    symptoms = _symptom_list(table, names) if kind == "diagnosis" else None
+    used.add(symptoms)
     rows, leak = _leak_test(table, kind, columns, outcome)
     known = table.keep(rows)
     inputs = []
@@ -95,23 +96,28 @@ def _draft(table: Table, kind: Kind, keys: list[Key]) -> list[str]:
         "# Keep only what is known at the moment of prediction.",
         "inputs = [",
         *inputs,
-        *(
-            f"    # {_toml(name)},  # left out: {reason}"
-            for name, reason in left_out.items()
-            if name not in used
-        ),
+        *(f"    # {_toml(name)},  # left out: {reason}" for name, reason in left_out.items() if name not in used),
         "]",
         "# categorical = []  # inputs whose numbers are codes, not amounts",
         "# missing = []  # further words or codes for a missing value, such as 999",
+        "# allow = []  # inputs to keep although medbp check flags them",
         "# subgroups = []  # columns by which to report performance",
         "",
         "[outcome]",
         *map(_line, outcome),
     ]
+    if symptoms:
+        lines += ["", "[symptoms]", _line(Key("column", symptoms, "each symptom in it becomes a yes/no input"))]
+        lines.append('# synonyms = { "fatigue" = ["tiredness", "weariness"] }')
     if recurrence:
         lines += ["", "# Remove the # signs to study recurrence too.", "# [recurrence]"]
         lines += ["# " + _line(key).removeprefix("# ") for key in recurrence]
     return lines
+
+
+def _symptom_list(table: Table, names: list[str]) -> str | None:
+    named = [name for name in names if re.search("symptom|症状", words_of(name))]
+    return next((name for name in named if matches(table[name], r"\pL ?[、,，;；|]").mean() > 0.2), None)
 
 
 def _leak_test(

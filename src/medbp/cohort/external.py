@@ -45,9 +45,7 @@ def load_external(cohort: Cohort, first: Table, file: str) -> Cohort:
             )
     shared = [name for name in cohort.inputs if name in read and not pd.isna(read[name].column.values).all()]
     if not shared:
-        raise InputError(
-            f"{table.file} has none of the inputs ({listed(cohort.inputs)}). Use the same column names."
-        )
+        raise InputError(f"{table.file} has none of the inputs ({listed(cohort.inputs)}). Use the same column names.")
 
     columns = {name: read[name].column for name in shared + [known.name for known in extras.columns]}
     grouping = group_rows(rows, [columns[name].values for name in shared])

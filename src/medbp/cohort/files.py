@@ -1,5 +1,6 @@
 """A file's bytes and text, and the limits on its size."""
 
+import io
 from pathlib import Path
 
 import chardet
@@ -32,9 +33,7 @@ def read_bytes(path: Path, count: int = -1) -> bytes:
     """The file, or its first `count` bytes."""
     try:
         if not path.is_file():
-            raise InputError(
-                f"There is no file at {path}. Check the path; in a spec it is relative to the spec."
-            )
+            raise InputError(f"There is no file at {path}. Check the path; in a spec it is relative to the spec.")
         check_size(path, size=path.stat().st_size)
         with path.open("rb") as file:
             return file.read(count)
@@ -44,13 +43,11 @@ def read_bytes(path: Path, count: int = -1) -> bytes:
 
 def read_text(path: Path, encoding: str | None = None) -> str:
     data = read_bytes(path)
-    encoding = (
-        encoding or chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
-    )
+    encoding = encoding or chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
     if encoding is None:
         raise InputError(f"{path.name} is not text. Save it as CSV, Excel, SPSS, Stata, SAS or Parquet.")
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
+        return io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff")
     except (UnicodeError, LookupError):
         raise InputError(
             f"{path.name} cannot be read as {quoted(encoding)}. Save it as UTF-8, "

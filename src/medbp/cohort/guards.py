@@ -19,6 +19,7 @@ FEWEST_IN_STUDY = 20
 
 def check_roles(spec: Spec, table: Table, names: Collection[str]) -> None:
     """No column may play two parts. `names` are the inputs and extras that come straight from the table."""
+    inputs = set(spec.inputs)
     taken = {table.position(name): "part of the outcome" for name in spec.outcome_columns}
     if spec.patient:
         if table.position(spec.patient) in taken:
@@ -26,10 +27,8 @@ def check_roles(spec: Spec, table: Table, names: Collection[str]) -> None:
         taken[table.position(spec.patient)] = "the patient identifier"
     for name in names:
         role = taken.get(table.position(name))
-        place = "inputs" if name in spec.inputs else "subgroups, batch, comparator and admission_inputs"
-        if role and not (
-            name == spec.comparator and name not in spec.inputs and name in spec.outcome_columns
-        ):
+        place = "inputs" if name in inputs else "subgroups, batch, comparator and admission_inputs"
+        if role and not (name == spec.comparator and name not in inputs and name in spec.outcome_columns):
             raise InputError(f"Column {quoted(name)} is {role}. Remove it from {place}.")
         if holds_dates(table, name):
             raise InputError(
@@ -52,9 +51,7 @@ def check_references(spec: Spec, table: Table, inputs: Collection[str]) -> None:
         for name in names:
             if fold(name) not in known and name not in table:
                 advice = suggestion(name, [*inputs, *table.names]) or " Remove it."
-                raise InputError(
-                    f"{key} names {quoted(name)}, which is not a column of {table.file}.{advice}"
-                )
+                raise InputError(f"{key} names {quoted(name)}, which is not a column of {table.file}.{advice}")
     if spec.nursing and spec.nursing not in inputs:
         raise InputError(f"nursing = {quoted(spec.nursing)} is not an input. Choose from {listed(inputs)}.")
 
@@ -89,9 +86,7 @@ def check_inputs(spec: Spec, table: Table, columns: dict[str, Column], leak: Lea
             + "\nRemove such a column from inputs. If it really is known before the outcome, keep it with "
             f"allow = [{listed([*spec.allow, *refused], 20)}]; the report will say so."
         )
-    return notes + [
-        f"{'Each of ' * (len(names) > 1)}{listed(names)} {reason}." for reason, names in weaker.items()
-    ]
+    return notes + [f"{'Each of ' * (len(names) > 1)}{listed(names)} {reason}." for reason, names in weaker.items()]
 
 
 def check_enough(cohort: Cohort, file: str) -> None:
@@ -101,13 +96,9 @@ def check_enough(cohort: Cohort, file: str) -> None:
 
     def require(rows: np.typing.NDArray[np.bool_], least: int, what: str, fix: str) -> None:
         if (found := len(np.unique(cohort.groups[rows]))) < least:
-            raise InputError(
-                f"Too few {what} in {file}: {found}, and the study needs {least}.{left_out} {fix}"
-            )
+            raise InputError(f"Too few {what} in {file}: {found}, and the study needs {least}.{left_out} {fix}")
 
-    fix = "Add patients" + (
-        f", or check that {quoted(spec.patient)} identifies them." if spec.patient else "."
-    )
+    fix = "Add patients" + (f", or check that {quoted(spec.patient)} identifies them." if spec.patient else ".")
     require(np.ones(len(cohort), dtype=bool), FEWEST_IN_STUDY, "patients", fix)
     if cohort.classes:
         for side, what in (
@@ -132,7 +123,9 @@ def check_enough(cohort: Cohort, file: str) -> None:
             f"Each of the {FOLDS} folds needs one. {fix}",
         )
         horizon = f"the horizon of {keys.horizon:g} {keys.unit}"
-        advice = f"Check unit and horizon in [{section}]: median follow-up is about {float(f'{np.median(time):.2g}'):g}."
+        advice = (
+            f"Check unit and horizon in [{section}]: median follow-up is about {float(f'{np.median(time):.2g}'):g}."
+        )
         require(time > keys.horizon, FOLDS, f"patients followed beyond {horizon}", f"Shorten it. {advice}")
         require(event & (time <= keys.horizon), FOLDS, f"events before {horizon}", f"Lengthen it. {advice}")
 

@@ -100,20 +100,14 @@ class Guesser:
             keys, unit = [Key("start", start), Key("end", end)], "days"
         else:
             keys = [Key("time", time, "time to the event or last follow-up; or give start and end dates")]
-            unit = next(
-                (unit for unit, pattern in _UNITS.items() if re.search(pattern, words_of(time or ""))), ""
-            )
+            unit = next((unit for unit, pattern in _UNITS.items() if re.search(pattern, words_of(time or ""))), "")
 
         # Only a word that says so is taken for the event. Codes differ from one hospital to the next.
         levels = self._levels(event)
         plain = [level for level in levels if (fold(level) == "复发" if recurrence else fold(level) in DEATH)]
         comment = "the value that means " + ("recurrence" if recurrence else "death")
         comment += f"; the column has {listed(levels)}" if levels else ""
-        horizon = (
-            []
-            if recurrence
-            else [Key("horizon", self._horizon(keys, unit), "when risk is judged, in that unit")]
-        )
+        horizon = [] if recurrence else [Key("horizon", self._horizon(keys, unit), "when risk is judged, in that unit")]
         return [
             *keys,
             Key("event", event, "the status at that time"),
@@ -126,9 +120,7 @@ class Guesser:
         """The longest usual horizon that a tenth of the patients reach."""
         if unit and all(key.value for key in keys):
             with suppress(InputError):
-                times = read_duration(
-                    self.table, Outcome.model_validate({key.name: key.value for key in keys})
-                )
+                times = read_duration(self.table, Outcome.model_validate({key.name: key.value for key in keys}))
                 for years in (5, 3, 2, 1):
                     if np.mean(times > (horizon := round(years * DAYS_IN["years"] / DAYS_IN[unit]))) >= 0.1:
                         return horizon
@@ -136,11 +128,7 @@ class Guesser:
 
     @property
     def _numbers(self) -> list[str]:
-        return [
-            name
-            for name, column in self.columns.items()
-            if column.kind == "number" and name not in self._statuses
-        ]
+        return [name for name, column in self.columns.items() if column.kind == "number" and name not in self._statuses]
 
     @cached_property
     def _statuses(self) -> list[str]:

@@ -19,7 +19,7 @@ _TOTAL = re.compile(
     r"( ?[:(].*| ?\d.*)?"
 )
 _FOOTNOTE = re.compile(
-    r"[*#]|(foot)?notes?\b|source\b|(exported|generated|printed|created|end of)\b|\(?\d+ (rows|records)\b"
+    r"[*#`]|[-=_]{3}|(foot)?notes?\b|source\b|(exported|generated|printed|created|end of)\b|\(?\d+ (rows|records)\b"
     r"|注|备注|说明|制表|填表|导出|打印|数据来源|共 ?\d"
 )
 
@@ -47,13 +47,12 @@ def trim(table: Table) -> Table:
     table = replace(table, names=names, columns=[table.columns[place] for place in kept])
 
     empty = _rows_where(table, lambda name, cells: matches(cells, r"^[\s\p{Z}]*$"))
-    header = _rows_where(
-        table, lambda name, cells: np.asarray(pc.equal(pc.utf8_trim_whitespace(cells), name))
-    )
+    header = _rows_where(table, lambda name, cells: np.asarray(pc.equal(pc.utf8_trim_whitespace(cells), name)))
+    header[:1] |= _continues_header(table)
     footer = _footer(table, empty)
     remarks = [
         f"{table.file}: skipped {rows.sum():,} row(s) that {what}."
-        for rows, what in ((header, "repeat the header"), (footer, "hold totals or footnotes"))
+        for rows, what in ((header, "repeat the header or give units"), (footer, "hold totals or footnotes"))
         if rows.any()
     ]
     table = replace(table.keep(~(empty | header | footer)), remarks=table.remarks + remarks)
@@ -73,6 +72,22 @@ def _rows_where(table: Table, test: Callable[[str, pa.Array], NDArray[np.bool_]]
         if len(rows):
             rows = rows[test(name, cells.take(rows))]
     return np.isin(np.arange(len(table)), rows)
+
+
+def _continues_header(table: Table) -> bool:
+    """Whether the first row gives units or second names: words above numbers, and no value of a later row."""
+    above_numbers = []
+    for cells in table.columns:
+        first, *later = [text.strip() for text in cells[:20].to_pylist()] or [""]
+        later = [text for text in later if text]
+        if first and first in later:
+            return False
+        if len(later) >= 3 and np.mean([text[0].isdigit() for text in later]) > 0.8:
+            above_numbers.append(first)
+    words = [text for text in above_numbers if not table.is_missing(text)]
+    return (
+        len(above_numbers) >= 2 and bool(words) and not any(re.match(r"[<>≤≥ +.-]*\d(?!0\^)", text) for text in words)
+    )
 
 
 def _footer(table: Table, empty: NDArray[np.bool_]) -> NDArray[np.bool_]:

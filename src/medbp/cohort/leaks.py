@@ -15,7 +15,7 @@ from medbp.cohort.spec import Kind
 Floats = NDArray[np.float64]
 BY_VALUE = 0.97  # balanced accuracy of the best rule on a category
 BY_ORDER = 0.995  # AUC of a measurement
-BY_EMPTINESS = 0.9  # balanced accuracy of "this cell is empty"
+BY_EMPTINESS = 0.85  # balanced accuracy of "this cell is empty"
 NOTABLE_EMPTINESS = 0.7
 SAME_QUANTITY = 0.995  # correlation with a time
 
@@ -39,8 +39,8 @@ class LeakTest:
 
     def __call__(self, column: Column) -> Finding | None:
         """The gravest finding about one input."""
-        category = isinstance(column.values, pd.Categorical)
-        values = np.asarray(column.values.codes if category else column.values, dtype=float)
+        category = column.kind == "category"
+        values = np.asarray(pd.Categorical(column.values).codes if category else column.values, dtype=float)
         present = values >= 0 if category else ~np.isnan(values)
         findings = []
         if self.kind != "diagnosis" and not category:
@@ -77,9 +77,7 @@ class LeakTest:
             return None
         # Real markers can separate a handful of controls, and some of many genes will.
         if min(cases, controls) * self.patients / len(self.y) < 20 or self.inputs > self.patients:
-            return Finding(
-                "alone separates the classes, as can happen in a small or wide table", refuse=False
-            )
+            return Finding("alone separates the classes, as can happen in a small or wide table", refuse=False)
         return Finding(f"alone gives the outcome away (AUC {max(auc, 1 - auc):.3f})")
 
     def _best_accuracy(self, codes: NDArray[np.int64], label: NDArray[np.bool_]) -> float:
@@ -95,9 +93,7 @@ class LeakTest:
         return float((table / table.sum(axis=0)).max(axis=1).sum() / 2)
 
     def _repeats_time(self, values: Floats, present: NDArray[np.bool_]) -> Finding | None:
-        time, what = (
-            (self.y, "length of stay") if self.kind == "pathway" else (self.y[:, 0], "follow-up time")
-        )
+        time, what = (self.y, "length of stay") if self.kind == "pathway" else (self.y[:, 0], "follow-up time")
         # A time of death, filled in or meaningful for the dead alone, is follow-up too.
         for rows in [present] if self.kind == "pathway" else [present, present & self._label]:
             x, y = values[rows], time[rows]
@@ -108,10 +104,6 @@ class LeakTest:
                 return Finding(f"nearly equals the {what} (correlation {correlation:.3f})")
             # Counting both the first and the last day shifts a time by one.
             equal = max(np.mean(x == y + shift) for shift in (-1, 0, 1))
-            if (
-                equal >= (0.75 if self.kind == "pathway" else 0.4)
-                and len(np.unique(y)) >= 10
-                and correlation > 0.5
-            ):
+            if equal >= (0.75 if self.kind == "pathway" else 0.4) and len(np.unique(y)) >= 10 and correlation > 0.5:
                 return Finding(f"nearly equals the {what} (they agree in {equal:.0%} of rows)")
         return None

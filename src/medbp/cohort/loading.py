@@ -32,14 +32,11 @@ def load_cohort(spec_path: str | Path) -> Cohort:
     columns: dict[str, Column] = {}
     orders = read_orders(spec, spec.orders, table) if spec.orders else None
     if orders:
-        columns = {
-            unit: Column("number", days.to_numpy(float), origin="orders")
-            for unit, days in orders.days.items()
-        }
+        columns = {unit: Column("number", days.to_numpy(float), origin="orders") for unit, days in orders.days.items()}
         notes.append(describe_orders(orders.counts))
     lists = SymptomLists.read(table, spec.symptoms) if spec.symptoms else None
     inputs = [name for name in spec.inputs if not spec.symptoms or fold(name) != fold(spec.symptoms.column)]
-    inputs += [unit for unit in columns if unit not in inputs]
+    inputs += [unit for unit in columns if unit not in spec.inputs]
     columns |= _read_columns(spec, table, [name for name in inputs + spec.extras if name not in columns])
 
     listed_symptoms = [lists.cells.codes] if lists else []
@@ -59,9 +56,7 @@ def load_cohort(spec_path: str | Path) -> Cohort:
 
     check_enough(cohort, table.file)
     predictors = {name: columns[name] for name in inputs + spec.admission_inputs}
-    notes += check_inputs(
-        spec, table, predictors, LeakTest(spec.kind, cohort.y, cohort.patients, len(inputs))
-    )
+    notes += check_inputs(spec, table, predictors, LeakTest(spec.kind, cohort.y, cohort.patients, len(inputs)))
     return replace(
         cohort,
         notes=cohort.notes + notes + cohort_notes(cohort),
@@ -74,9 +69,7 @@ def load_cohort(spec_path: str | Path) -> Cohort:
 def _read_columns(spec: Spec, table: Table, names: list[str]) -> dict[str, Column]:
     check_roles(spec, table, dict.fromkeys(names))
     categorical = {fold(name) for name in [*spec.categorical, spec.batch, spec.comparator] if name}
-    return {
-        name: read_column(table, name, categorical=fold(name) in categorical) for name in dict.fromkeys(names)
-    }
+    return {name: read_column(table, name, categorical=fold(name) in categorical) for name in dict.fromkeys(names)}
 
 
 def _symptom_columns(
@@ -90,9 +83,7 @@ def _symptom_columns(
         )
     for name in names:
         if name in taken:
-            raise InputError(
-                f"{quoted(name)} is both a column and a symptom in {source}. Rename one, as by synonyms."
-            )
+            raise InputError(f"{quoted(name)} is both a column and a symptom in {source}. Rename one, as by synonyms.")
     notes.append(
         f"{source} gave {len(names):,} symptoms; {len(lists.spellings) - len(names):,} seen in fewer than "
         f"{FEWEST_PATIENTS} patients were left out. An empty cell counts as no symptoms."

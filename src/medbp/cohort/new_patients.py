@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from medbp.cohort.columns import OTHER, Column, has_signs, is_blank, number_remarks
+from medbp.cohort.columns import OTHER, Column, has_signs, is_blank
 from medbp.cohort.errors import InputError, listed
 from medbp.cohort.formats import open_table
 from medbp.cohort.numbers import read_numbers
@@ -52,7 +52,8 @@ class Conformed:
 def read_new_patients(path: str | Path, schema: Schema, **options: str | int | None) -> NewPatients:
     """Read patients to predict for. `options` are reading keys of the spec, such as sheet or decimal."""
     stated = {key: value for key, value in options.items() if value is not None}
-    reading = Reading.checked(schema.reading.for_another_file().model_dump() | stated)
+    # Each input remembers its own decimal mark, which yields to what the new file shows.
+    reading = Reading.checked(schema.reading.for_another_file().model_dump() | {"decimal": None} | stated)
     wanted = list(dict.fromkeys(schema.column_of(known) for known in schema.columns))
     try:
         table = open_table(Path(path), reading, wanted)
@@ -73,9 +74,7 @@ def read_new_patients(path: str | Path, schema: Schema, **options: str | int | N
     if schema.symptoms:
         names = [known.name for known in schema.columns if known.origin == "symptoms"]
         others = SymptomLists.read(table, schema.symptoms).others(names)
-        flags.append(
-            pa.array(["", f"{schema.symptoms.column}: unseen symptom; "]).take(others.astype(np.int8))
-        )
+        flags.append(pa.array(["", f"{schema.symptoms.column}: unseen symptom; "]).take(others.astype(np.int8)))
     joined = pc.utf8_rtrim(pc.binary_join_element_wise(*flags, ""), "; ")
     inputs = pd.DataFrame({name: found.column.values for name, found in columns.items()}, copy=False)
     text = pd.Series(pd.StringDtype("pyarrow").__from_arrow__(joined), name="flags")
@@ -102,7 +101,7 @@ def _numbers(table: Table, known: Input, strict: bool) -> Conformed:
     if numbers.unread and not strict:
         unknown = np.asarray(pc.is_in(table[known.name], pa.array(list(numbers.unread))))
         numbers.unread.clear()
-    return Conformed(Column("number", numbers.require(table, known.name), number_remarks(numbers)), unknown)
+    return Conformed(Column("number", numbers.require(), numbers.remarks), unknown)
 
 
 def _levels(table: Table, known: Input) -> Conformed:
@@ -121,9 +120,7 @@ def _levels(table: Table, known: Input) -> Conformed:
     if known.kind == "yes/no":
         return Conformed(Column(known.kind, np.where(codes < 0, np.nan, codes)), codes == unseen)
     # Rare training categories were pooled without their names, so an unseen one joins them.
-    values = pd.Categorical.from_codes(
-        np.where(codes == unseen, place.get(OTHER, missing), codes), known.levels
-    )
+    values = pd.Categorical.from_codes(np.where(codes == unseen, place.get(OTHER, missing), codes), known.levels)
     return Conformed(Column(known.kind, values), codes == unseen)
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from medbp.cohort.cohort import ColumnReading
-from medbp.cohort.columns import FEWEST_PATIENTS, number_remarks, read_categories
+from medbp.cohort.columns import FEWEST_PATIENTS, read_categories
 from medbp.cohort.dates import read_dates
 from medbp.cohort.errors import InputError, listed, quoted
 from medbp.cohort.numbers import read_numbers
@@ -52,7 +52,7 @@ def read_outcomes(table: Table, spec: Spec) -> Outcomes:
     else:
         found.y = _survival(table, keys, found)
         found.exclusions = {
-            "Follow-up time or status missing": np.isnan(found.y).any(axis=1),
+            "Follow-up time or status missing": np.isnan(found.y[:, 0] + found.y[:, 1]),
             "No follow-up (time 0)": found.y[:, 0] == 0,
         }
         if spec.recurrence:
@@ -96,9 +96,7 @@ def read_duration(table: Table, keys: Outcome, found: Outcomes | None = None) ->
     unit, found = keys.unit or "days", found or Outcomes()
     if keys.start and keys.end:
         names = [keys.start, keys.end]
-        start, end = (
-            dates.require(table, name) for name, dates in zip(names, read_dates(table, names), strict=True)
-        )
+        start, end = (dates.require(table, name) for name, dates in zip(names, read_dates(table, names), strict=True))
         found.record(keys.start, "date", start, [])
         found.record(keys.end, "date", end, [])
         times: Floats = (end - start) / np.timedelta64(1, "D") / DAYS_IN[unit]
@@ -106,30 +104,24 @@ def read_duration(table: Table, keys: Outcome, found: Outcomes | None = None) ->
     else:
         name = str(keys.time or keys.column)
         numbers = read_numbers(table, name)
-        times = numbers.require(table, name, ". If the column holds dates, name it as start or end")
+        times = numbers.require(". If the column holds dates, name it as start or end")
         if other := numbers.units.keys() - {unit}:
-            raise InputError(
-                f"Column {quoted(name)} has values in {listed(other)}, not {unit}. Correct them, or unit."
-            )
-        found.record(name, unit, times, number_remarks(numbers))
+            raise InputError(f"Column {quoted(name)} has values in {listed(other)}, not {unit}. Correct them, or unit.")
+        found.record(name, unit, times, numbers.remarks)
         if numbers.bounds:
-            found.notes.append(f"{quoted(name)}: {number_remarks(numbers)[0]}.")
+            found.notes.append(f"{quoted(name)}: {numbers.remarks[0]}.")
         problem = f"Column {quoted(name)} has a negative time"
     if (times < 0).any():
         raise InputError(f"{problem} in {_rows(table, times < 0)}. Correct those cells, or empty them.")
     return times
 
 
-def _indicator(
-    table: Table, name: str, stated: list[str], key: str, found: Outcomes
-) -> tuple[Floats, tuple[str, str]]:
+def _indicator(table: Table, name: str, stated: list[str], key: str, found: Outcomes) -> tuple[Floats, tuple[str, str]]:
     """1 where the column has a stated value and 0 where it has another, with a name for each class."""
     values = pd.Categorical(read_categories(table, name).values)
     levels = list(values.categories)
     if len(levels) > 50:
-        raise InputError(
-            f"Column {quoted(name)} has {len(levels):,} values, so it is no status. Name another."
-        )
+        raise InputError(f"Column {quoted(name)} has {len(levels):,} values, so it is no status. Name another.")
     common = [level for level, count in values.value_counts().items() if count >= FEWEST_PATIENTS]
 
     labels = table.codes.get(table.names[table.position(name)], {})
@@ -138,9 +130,7 @@ def _indicator(
     for value in stated:
         label = labels.get(value, value)
         same = [
-            level
-            for level in levels
-            if meaning(level) == meaning(label) or (yes_no and truth(level) == truth(label))
+            level for level in levels if meaning(level) == meaning(label) or (yes_no and truth(level) == truth(label))
         ]
         if not same:
             has = f"Its common values are {listed(common)}" if common else "It has no common value"

@@ -110,9 +110,7 @@ def _copies(columns: list[Codes]) -> Codes:
 def _has_neighbour(columns: list[Codes]) -> NDArray[np.bool_]:
     """Whether another row differs in one column only: the mark of a popular, correlated profile."""
     weights = np.random.default_rng(0).integers(1, 2**62, len(columns))
-    total = sum(
-        (codes * weight for codes, weight in zip(columns, weights, strict=True)), np.zeros_like(columns[0])
-    )
+    total = sum((codes * weight for codes, weight in zip(columns, weights, strict=True)), np.zeros_like(columns[0]))
     found = np.zeros(len(total), dtype=bool)
     for codes, weight in zip(columns, weights, strict=True):
         found |= pd.Series(total - codes * weight).duplicated(keep=False).to_numpy()

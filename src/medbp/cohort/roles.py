@@ -16,7 +16,8 @@ PATIENT = re.compile(
     r" ?(id|no|nr|number|code)$|住院号|病案号|病历号|门诊号|登记号|身份证|(患者|病人|病例)(编号|id)|^编号$"
 )
 _IDENTIFIER = re.compile(
-    r"\bid$|^(no|nr|row|index|serial|seqn|patient|subject|unnamed 0)$|^((first|last|full|family|given|patient) ?|sur)?name$"
+    r"\bid$|^(no|nr|row|index|serial|seqn|patient|subject|unnamed 0)$"
+    r"|^((first|last|full|family|given|patient) ?|sur)?name$"
     r"|\b(phone|telephone|e ?mail|address|postcode|ssn)$|姓名|名字|序号|编号|床号|电话|手机号|住址|地址"
 )
 _AFTERWARDS: dict[Kind, re.Pattern[str]] = {
@@ -26,9 +27,7 @@ _AFTERWARDS: dict[Kind, re.Pattern[str]] = {
     ),
     "pathway": re.compile(r"^(los|length of stay)\b|住院天数|住院日$"),
 }
-_EARLIER = re.compile(
-    r"\b(family|history|previous|prior|baseline|predicted|expected|score|risk)\b|史|既往|术前|评分"
-)
+_EARLIER = re.compile(r"\b(family|history|previous|prior|baseline|predicted|expected|score|risk)\b|史|既往|术前|评分")
 
 
 def words_of(name: str) -> str:
@@ -48,9 +47,7 @@ def named_as_follow_up(name: str, kind: Kind) -> bool:
 def holds_dates(table: Table, name: str) -> bool:
     """Judged by the first values. A bare number counts only if it has the form 20120124."""
     texts = [text for text in table[name][:2000].unique()[:30].to_pylist() if not table.is_missing(text)]
-    dated = [
-        text for text in texts if not re.fullmatch(r"-?\d{0,7}([.,]\d*)?", text) and possible_dates(text)
-    ]
+    dated = [text for text in texts if not re.fullmatch(r"-?\d{0,7}([.,]\d*)?", text) and possible_dates(text)]
     return len(dated) > 0.5 * len(texts)
 
 

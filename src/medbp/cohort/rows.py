@@ -53,9 +53,7 @@ def usable_rows(spec: Spec, table: Table) -> Rows:
             flow.append((step, removed))
         keep &= ~rows
     if not keep.any():
-        raise InputError(
-            f"No row of {table.file} has a usable outcome. Check {listed(spec.outcome_columns)}."
-        )
+        raise InputError(f"No row of {table.file} has a usable outcome. Check {listed(spec.outcome_columns)}.")
     recurrence = None if outcomes.recurrence is None else outcomes.recurrence[keep]
     y = outcomes.y[keep].astype(np.int64 if spec.kind == "diagnosis" else np.float64)
     return Rows(spec, table.keep(keep), replace(outcomes, y=y, recurrence=recurrence), len(table), flow)
@@ -67,24 +65,18 @@ def group_rows(rows: Rows, inputs: list[object]) -> Grouping:
     results = np.column_stack([y for y in (outcomes.y, outcomes.recurrence) if y is not None])
     codes = value_codes([*inputs, *results.T])
     equal, unnamed, notes = patterns(codes), 0, []
+    if not patient and (patient := _unstated_patient(table)):
+        notes.append(
+            f"The spec names no patient column, but {quoted(patient)} looks like one and has repeated values, "
+            "so it was used. State patient to choose another."
+        )
     if patient:
         ids = identifiers(table, patient)
         groups = by_first_appearance(ids)
         if unnamed := int(pd.isna(ids).sum()):
-            notes.append(
-                f"{unnamed:,} row(s) have no {quoted(patient)}; each counts as a patient of its own."
-            )
+            notes.append(f"{unnamed:,} row(s) have no {quoted(patient)}; each counts as a patient of its own.")
     else:
         groups = group_copies(table, codes)
-        for name in (name for name in table.names if PATIENT.search(words_of(name))):
-            if (
-                table.names.count(name) == 1
-                and by_first_appearance(identifiers(table, name)).max() < groups.max()
-            ):
-                notes.append(
-                    f"{quoted(name)} looks like a patient identifier and has repeated values. If it is one, "
-                    f"set patient = {quoted(name)}; otherwise one patient's rows fall in different folds."
-                )
     repeated = is_repeat(patterns([groups, equal]))
     if patient and (further := is_repeat(groups).sum()):
         notes.append(
@@ -92,13 +84,21 @@ def group_rows(rows: Rows, inputs: list[object]) -> Grouping:
             "copies. A patient's rows share a fold."
         )
     elif repeated.any():
-        notes.append(
-            f"{repeated.sum():,} repeated row(s) look like copies. Each shares a fold with its original."
-        )
+        notes.append(f"{repeated.sum():,} repeated row(s) look like copies. Each shares a fold with its original.")
     if alike := is_repeat(equal).sum() - repeated.sum():
         why = "their identifiers differ" if patient else "chance can explain that"
         notes.append(f"{alike:,} row(s) repeat another's values but count as different patients, as {why}.")
     return Grouping(groups, repeated, unnamed, notes)
+
+
+def _unstated_patient(table: Table) -> str | None:
+    """Ignoring such a column would put one patient's rows in different folds."""
+    for name in table.names:
+        if PATIENT.search(words_of(name)) and table.names.count(name) == 1:
+            patients = by_first_appearance(identifiers(table, name)).max() + 1
+            if len(table) / 10 <= patients < len(table):
+                return name
+    return None
 
 
 def build(

@@ -33,9 +33,7 @@ def survival(r2: float, parameters: int, rate: float, time: float, follow_up: fl
     """`rate` is events per unit of person-time, `time` the horizon and `follow_up` the mean follow-up."""
     rate_margin = rate + math.log(math.exp(-rate * time) + MARGIN) / time  # moves the risk by MARGIN
     precise_risk = rate * (Z / rate_margin) ** 2 / follow_up
-    return math.ceil(
-        max(_little_overfitting(r2, parameters, max_r2_survival(rate * follow_up)), precise_risk)
-    )
+    return math.ceil(max(_little_overfitting(r2, parameters, max_r2_survival(rate * follow_up)), precise_risk))
 
 
 def continuous(r2: float, parameters: int, mean: float, sd: float) -> int:
@@ -43,9 +41,7 @@ def continuous(r2: float, parameters: int, mean: float, sd: float) -> int:
         apparent = (r2 * (n - parameters - 1) + parameters) / (n - 1)
         return 1 + (parameters - 2) / (n * math.log(1 - apparent))
 
-    little_shrinkage = next(
-        n for n in count(234 + parameters) if shrinkage(n) >= SHRINKAGE
-    )  # 234: residual SD to 10%
+    little_shrinkage = next(n for n in count(234 + parameters) if shrinkage(n) >= SHRINKAGE)  # 234: residual SD to 10%
     little_optimism = 1 + parameters * (1 - r2) / OPTIMISM
     precise_mean = (Z * sd / (0.1 * mean)) ** 2 * (1 - r2)
     return math.ceil(max(little_shrinkage, little_optimism, precise_mean))
@@ -72,9 +68,7 @@ def minimum_sample_size(cohort: "Cohort") -> SampleSize:
         needed = binary(ASSUMED_SHARE * max_r2_binary(share), parameters, share)
     elif horizon := cohort.spec.outcome.horizon:
         follow_up = float(cohort.y[:, 0].mean())
-        needed = survival(
-            ASSUMED_SHARE * max_r2_survival(share), parameters, share / follow_up, horizon, follow_up
-        )
+        needed = survival(ASSUMED_SHARE * max_r2_survival(share), parameters, share / follow_up, horizon, follow_up)
     else:
         needed = continuous(ASSUMED_SHARE, parameters, float(cohort.y.mean()), float(cohort.y.std(ddof=1)))
         assumption = f"an R² of {ASSUMED_SHARE}"

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
 from medbp.cohort.columns import Column, ColumnKind, Origin
-from medbp.cohort.numbers import Mark
+from medbp.cohort.decimals import Mark
 from medbp.cohort.spec import Reading, Symptoms
 
 
@@ -43,11 +43,7 @@ class Input(BaseModel):
 
     @property
     def names(self) -> list[str]:
-        return (
-            [f"{self.name} = {level}" for level in self.levels[1:]]
-            if self.kind == "category"
-            else [self.name]
-        )
+        return [f"{self.name} = {level}" for level in self.levels[1:]] if self.kind == "category" else [self.name]
 
 
 class Schema(BaseModel):

@@ -61,7 +61,7 @@ class Reading(Section):
 
     sheet: str | int | None = None
     encoding: str | None = None
-    header_row: int | None = Field(None, ge=1)
+    header_row: int | None = Field(default=None, ge=1)
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     missing: Texts = []
@@ -89,7 +89,7 @@ class Outcome(Section):
     event: str | None = None
     event_value: Texts = []
     unit: Unit | None = None
-    horizon: float | None = Field(None, gt=0)
+    horizon: float | None = Field(default=None, gt=0)
 
     @property
     def columns(self) -> list[str]:
@@ -105,9 +105,7 @@ class Outcome(Section):
         }[kind]
         stated = [key for key in type(self).model_fields if getattr(self, key)]
         if lacking := [key for key in needed if key not in stated]:
-            raise ValueError(
-                f"[{section}] of a {kind} study needs {listed(lacking)}, which is never guessed."
-            )
+            raise ValueError(f"[{section}] of a {kind} study needs {listed(lacking)}, which is never guessed.")
         if unused := [key for key in stated if key not in needed and (key, kind) != ("unit", "pathway")]:
             raise ValueError(f"[{section}] cannot use {listed(unused)} beside {listed(needed)}. Remove it.")
 
@@ -174,9 +172,7 @@ class Spec(Reading):
 
     @property
     def outcome_columns(self) -> list[str]:
-        return list(
-            dict.fromkeys(self.outcome.columns + (self.recurrence.columns if self.recurrence else []))
-        )
+        return list(dict.fromkeys(self.outcome.columns + (self.recurrence.columns if self.recurrence else [])))
 
     def locate(self, path: str) -> Path:
         return self._folder / Path(path.replace("\\", "/")).expanduser()
@@ -201,9 +197,7 @@ class Spec(Reading):
     def _keys_fit_the_study(self) -> Self:
         self.outcome.require(self.kind, "outcome")
         only_for = {"recurrence": "survival", "cases": "survival", "batch": "diagnosis"}
-        only_for |= {"comparator": "diagnosis"} | dict.fromkeys(
-            ("nursing", "admission_inputs", "orders"), "pathway"
-        )
+        only_for |= {"comparator": "diagnosis"} | dict.fromkeys(("nursing", "admission_inputs", "orders"), "pathway")
         for key, kind in only_for.items():
             if getattr(self, key) and kind != self.kind:
                 raise ValueError(f"the {self.study} study does not use {quoted(key)}. Remove it.")

@@ -35,9 +35,7 @@ class SymptomLists:
         spellings: dict[str, Counter[str]] = {}
         for text, count in zip(cells.texts, cells.counts, strict=True):
             items = [item.strip(" .") for item in _DELIMITER.split(tidy(text.replace("\n", ";")))]
-            items = [
-                names.get(fold(item), item) for item in items if fold(item) not in NO | table.missing_words
-            ]
+            items = [names.get(fold(item), item) for item in items if fold(item) not in NO | table.missing_words]
             lists.append(None if text.strip() and table.is_missing(text) else set(map(fold, items)))
             for item in items:
                 spellings.setdefault(fold(item), Counter())[item] += count
@@ -50,9 +48,7 @@ class SymptomLists:
         pairs = pd.Series(per_cell.to_numpy()[self.cells.codes], index=groups).explode().dropna()
         patients = patients_per_level(pairs.to_numpy(np.int64), pairs.index.to_numpy(), len(place))
         common = [
-            seen
-            for seen, count in zip(self.spellings.values(), patients, strict=True)
-            if count >= FEWEST_PATIENTS
+            seen for seen, count in zip(self.spellings.values(), patients, strict=True) if count >= FEWEST_PATIENTS
         ]
         return sorted(map(commonest, common), key=natural_order)
 
@@ -69,7 +65,7 @@ class SymptomLists:
 
 def synonym_names(symptoms: Symptoms) -> dict[str, str]:
     """Each folded spelling and the name that it stands for."""
-    names = {}
+    names: dict[str, str] = {}
     for key, value in symptoms.synonyms.items():
         name, others = (value, [key]) if isinstance(value, str) else (key, value)
         names |= dict.fromkeys(map(fold, [name, *others]), name)

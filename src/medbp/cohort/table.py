@@ -71,9 +71,7 @@ class Table:
             advice = suggestion(name, self.names) or f" It has {listed(self.names, 12)}."
             raise InputError(f"{self.file} has no column {quoted(name)}.{advice}")
         if len(found) > 1:
-            raise InputError(
-                f"{self.file} has {len(found)} columns named {quoted(name)}. Rename all but one."
-            )
+            raise InputError(f"{self.file} has {len(found)} columns named {quoted(name)}. Rename all but one.")
         return found[0]
 
     def __getitem__(self, name: str) -> pa.Array:

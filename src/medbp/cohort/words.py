@@ -8,7 +8,7 @@ MISSING = {
     *("", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "\\n", "missing", "unknown", "not done"),
     *("not available", "[not available]", "not recorded", "/", "\\", ".", "..", "?", "--", "---"),
     *("#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?"),
-    *("未查", "未测", "未做", "未检", "未检测", "未检查", "未记录", "不详", "未知", "缺失", "暂无"),
+    *("未查", "未测", "未做", "未检", "未检测", "未检查", "未记录", "不详", "未知", "缺失", "待定", "pending", "暂无"),
 }
 YES = {"yes", "y", "true", "positive", "pos", "present", "+", "(+)", "是", "有", "阳性", "阳", "√", "✓"}
 NO = {"no", "n", "false", "negative", "neg", "absent", "none", "-", "(-)", "否", "无", "阴性", "阴", "×"}
@@ -19,7 +19,7 @@ _SAME = (
     | dict.fromkeys(("m", "男", "男性"), "male")
     | dict.fromkeys(("f", "女", "女性"), "female")
 )
-_PLAIN = str.maketrans("−–—‐’", "----'", "\u200b\u200e\u200f\ufeff")
+_PLAIN = str.maketrans("−–—‐’", "----'", "\x00\u200b\u200e\u200f\ufeff")
 _STAGE = re.compile(r"(?:stage ?)?(iv|i{1,3}|[0-4]) ?([abc][12]?)? ?期?")
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 
@@ -36,9 +36,13 @@ def fold(text: str) -> str:
     return tidy(text).casefold()
 
 
+def _bare(text: str) -> str:
+    return fold(text).rstrip(".。") or fold(text)
+
+
 def meaning(text: str) -> str:
     """One key for all spellings of a category: Ⅲ, iii and Stage 3; 是 and yes; 2 and 2.0."""
-    word = fold(text)
+    word = _bare(text)
     if re.fullmatch(r"([a-hj-z])\1", word):
         return tidy(text)  # the genotypes AA, Aa and aa differ by case alone
     if stage := _STAGE.fullmatch(word):
@@ -58,7 +62,7 @@ def spelling(text: str) -> str:
 
 def truth(text: str) -> float | None:
     """1 for a yes, 0 for a no, and None for anything else."""
-    word = fold(text)
+    word = _bare(text)
     if word in YES or re.fullmatch(r"1([.,]0{1,2})?", word):
         return 1.0
     return 0.0 if word in NO or re.fullmatch(r"0([.,]0{1,2})?", word) else None

@@ -57,9 +57,7 @@ def _check_unpacked_size(path: Path) -> None:
                     check_size(path, rows=rows, columns=columns)
 
 
-def _choose_sheet(
-    path: Path, book: CalamineWorkbook, stated: str | int | None, merges: bool
-) -> CalamineSheet:
+def _choose_sheet(path: Path, book: CalamineWorkbook, stated: str | int | None, merges: bool) -> CalamineSheet:
     names = book.sheet_names
     if stated is not None:
         numbered = names[stated - 1 : stated] if isinstance(stated, int) and stated > 0 else []

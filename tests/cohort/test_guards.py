@@ -1,0 +1,115 @@
+"""Wrong answers are stopped, and honest tables are not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from medbp.cohort import InputError
+
+
+def ill(people):
+    return (people["ill"] == "yes").to_numpy()
+
+
+LEAKS = {
+    "copy": ("breast", lambda p, r: np.where(ill(p), "treated", "untreated"), "gives the outcome away"),
+    "nearly a copy": ("breast", lambda p, r: ill(p) ^ (p.index < 3), "gives the outcome away"),
+    "measurement": ("breast", lambda p, r: ill(p) * r.uniform(1, 9, 200), "gives the outcome away"),
+    "empty cells": ("breast", lambda p, r: p["marker"].where(ill(p) & (r.random(200) > 0.1)), "empty cells"),
+    "names": ("breast", lambda p, r: p["name"], "identifier"),
+    "row numbers": ("breast", lambda p, r: r.permutation(200), "identifier"),
+    "record numbers": ("breast", lambda p, r: [f"{n:07d}" for n in r.choice(99999, 200, False)], "identifier"),
+    "status": ("colorectal", lambda p, r: p["status"] == "alive", "gives the outcome away"),
+    "months": ("colorectal", lambda p, r: (p["time"] / 30).round(), "follow-up time"),
+    "stay": ("pathway", lambda p, r: p["stay"] - 3 * (r.random(200) < 0.15), "length of stay"),
+}
+
+
+@pytest.mark.parametrize("leak", LEAKS)
+def test_give_aways_are_refused_unless_allowed(leak, people, load, rng):
+    study, make, message = LEAKS[leak]
+    people["x"] = make(people, rng)
+    with pytest.raises(InputError, match=f'(?s)"x" .*{message}.*allow = '):
+        load(people, study, inputs=["age", "x"])
+    assert any("allows it" in note for note in load(people, study, inputs=["age", "x"], allow=["x"]).notes)
+
+
+@pytest.mark.parametrize(("name", "message"), [("time", "outcome"), ("ID", "patient identifier"), ("seen", "dates")])
+def test_some_inputs_cannot_be_allowed(people, load, name, message):
+    with pytest.raises(InputError, match=message):
+        load(people.assign(seen="2020-01-31"), "colorectal", patient="id", inputs=["age", name], allow=[name])
+
+
+def test_follow_up_is_known_by_name(people, load):
+    people["复发"] = people["family history of death"] = people["smoker"]
+    with pytest.raises(InputError, match="after follow-up"):
+        load(people, "colorectal", inputs=["复发"])
+    assert len(load(people, "colorectal", inputs=["family history of death"])) == 200
+
+
+def test_strong_honest_inputs_pass(people, load, rng):
+    people["x"] = 2.8 * ill(people) + rng.normal(size=200)  # AUC 0.976
+    people["test"] = ill(people) ^ (people.index % 14 == 0)
+    people["drug"] = (people["stay"] + rng.normal(0, 1.5, 200)).round()
+    assert load(people, inputs=["x", "test"]).notes == []
+    assert load(people, "pathway", inputs=["drug", "age", "marker"]).notes == []
+
+
+def test_a_small_wide_table_may_separate_but_not_hold_the_label(load, rng):
+    genes = pd.DataFrame(rng.normal(size=(48, 300))).add_prefix("g")
+    genes["g0"] += 9.0 * (genes.index >= 8)
+    table = genes.assign(ill=["no"] * 8 + ["yes"] * 40)
+    assert "separates" in load(table, inputs=list(genes)).notes[0]
+    with pytest.raises(InputError, match='"g1"'):
+        load(table.assign(g1=table["ill"]), inputs=list(genes))
+
+
+@pytest.mark.parametrize(
+    ("study", "change", "outcome", "message"),
+    [
+        ("breast", {}, {"positive": "malignant"}, 'does not occur.*"no", "yes"'),
+        ("breast", {"ill": "yes"}, {}, "one class only"),
+        ("breast", {"ill": ["yes"] * 4 + ["no"] * 196}, {}, "Too few events.*: 4"),
+        ("breast", {"ill": ["yes"] * 12 + ["no"] * 188, "id": np.arange(200) // 4}, {}, "Too few events.*: 3"),
+        ("colorectal", {"time": np.arange(200) - 1}, {}, "negative time.*row 2"),
+        ("colorectal", {}, {"horizon": 5000}, "beyond the horizon"),
+        ("colorectal", {}, {"horizon": 5}, "events before the horizon"),
+        ("colorectal", {"status": ["died", "dead", "alive", "alive"] * 50}, {}, '"died" as well as "dead"'),
+        ("colorectal", {"time": "12 months"}, {}, "not days"),
+        ("pathway", {"stay": 7}, {}, "same length"),
+        ("pathway", {"id": "1.10101E+17"}, {}, "Excel has rounded"),
+    ],
+)
+def test_impossible_studies(people, load, study, change, outcome, message):
+    with pytest.raises(InputError, match=message):
+        load(people.assign(**change), study, outcome, patient="id")
+
+
+@pytest.mark.parametrize("items", [4, 8, 16, 40])
+@pytest.mark.parametrize("correlated", [False, True])
+def test_copies_are_grouped_and_coincidences_are_not(load, rng, items, correlated):
+    severity = rng.normal(size=(600, 1)) * correlated
+    table = pd.DataFrame(rng.normal(size=(600, items)) + severity > 0.5).add_prefix("s")
+    inputs = list(table)
+    table["ill"] = np.where(rng.random(600) < 0.5, "yes", "no")
+    assert load(table, inputs=inputs).patients >= 598
+
+    cohort = load(pd.concat([table] * 4).sample(frac=1, random_state=0), inputs=inputs)
+    assert 598 <= cohort.patients <= 600
+    assert (np.bincount(cohort.groups) % 4 == 0).all()
+
+
+def test_a_few_copies_are_found(people, load):
+    table = pd.concat([people, people[:3]]).drop(columns=["id", "name"])
+    cohort = load(table)
+    assert cohort.groups[200:].tolist() == [0, 1, 2]
+    assert np.flatnonzero(cohort.repeated).tolist() == [200, 201, 202]
+    assert load(table, inputs=["smoker"]).groups[200:].tolist() == [0, 1, 2]  # told by the unused columns
+
+
+def test_identifiers_decide_when_there_are_some(people, load):
+    table = pd.concat([people, people[:2].assign(id=["4100", "other"])])
+    for keys in ({"patient": "id"}, {}):
+        cohort = load(table, **keys)
+        assert cohort.groups[200:].tolist() == [0, 200]
+        assert np.flatnonzero(cohort.repeated).tolist() == [200]

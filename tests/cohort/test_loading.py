@@ -1,0 +1,152 @@
+"""What a cohort holds."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from medbp.cohort import InputError, Schema, load_cohort
+from medbp.cohort.describe import describe
+
+DATA = Path(__file__).parents[2] / "data"
+RECURRENCE = {"time": "until", "event": "back", "event_value": "yes"}
+
+
+def test_matrix(people, load):
+    people.loc[0, ["stage", "marker"]] = None
+    cohort = load(people)
+    assert cohort.schema.names == ["age", "marker", "stage = II", "stage = III", "stage = IV", "smoker"]
+    assert cohort.schema.sources == ["age", "marker", "stage", "stage", "stage", "smoker"]
+    assert np.isnan(cohort.X[0]).tolist() == [False, True, True, True, True, False]
+    np.testing.assert_array_equal(cohort.X[1:, 3], people["stage"][1:] == "III")
+    np.testing.assert_array_equal(cohort.y, people["ill"] == "yes")
+    assert cohort.classes == ("no", "yes")
+    assert Schema.model_validate_json(cohort.schema.model_dump_json()) == cohort.schema
+
+
+def test_no_patient_shows_in_what_is_saved_or_printed(people, load):
+    people.loc[:5, "stage"] = "Planted rarity"
+    people.loc[:5, "id"] = "0004100"  # six rows, but one patient
+    people.loc[7, "marker"] = 987.6
+    cohort = load(people, patient="id", subgroups=["name"])
+    shown = describe(cohort) + cohort.schema.model_dump_json() + repr(cohort) + str(cohort.extras)
+    assert not any(secret in shown for secret in ("Planted", "4100", "987.6"))
+    assert (cohort.inputs["stage"][:6] == "(other)").all()
+    age = cohort.schema.columns[0]
+    assert age.low < people["age"].min() < people["age"].max() < age.high
+
+
+def test_every_exclusion_is_counted(people, load):
+    people.loc[:2, "time"] = 0
+    people.loc[2:3, "status"] = ""
+    cohort = load(people, "colorectal")
+    assert cohort.flow == [("Follow-up time or status missing", 2), ("No follow-up (time 0)", 2)]
+    assert (cohort.rows_read, len(cohort)) == (200, 196)
+
+
+@pytest.mark.parametrize(("dead", "alive", "stated"), [(2, 1, 2), (0, 1, 0), ("Yes", "No", 1), ("DEAD ", "x", "dead")])
+def test_status_coding(people, load, dead, alive, stated):
+    coded = people.assign(status=people["status"].map({"dead": dead, "alive": alive}))
+    np.testing.assert_array_equal(load(coded, "colorectal", {"event_value": stated}).y, load(people, "colorectal").y)
+
+
+def test_dates_become_the_stated_unit(people, load):
+    people["start"], people["end"] = "2010-01-01", pd.Timestamp("2010") + pd.to_timedelta(people["time"], "D")
+    keys = {"time": None, "start": "start", "end": "end", "unit": "months", "horizon": 24}
+    np.testing.assert_allclose(load(people, "colorectal", keys).y[:, 0], people["time"] / 30.4375)
+
+
+def test_recurrence(people, load):
+    back = people.index % 2 == 0
+    people["back"], people["until"] = np.where(back, "yes", "no"), (people["time"] // 2).where(back)
+    cohort = load(people, "colorectal", recurrence=RECURRENCE)
+    assert cohort.spec.recurrence.horizon == 700
+    np.testing.assert_array_equal(cohort.recurrence.T, [people["until"].fillna(people["time"]), back])
+    people.loc[0, ["status", "until"]] = "dead", 5000
+    with pytest.raises(InputError, match=r'"until" puts recurrence after death.*row 2'):
+        load(people, "colorectal", recurrence=RECURRENCE)
+
+
+def test_symptom_lists(people, load):
+    people["complaints"] = ["乏力、便秘", "疲乏，心悸 便秘", "无", "未查"] * 49 + ["乏力;Planted"] * 4
+    symptoms = {"column": "complaints", "synonyms": {"乏力": ["疲乏"], "Planted": ["other spelling"]}}
+    cohort = load(people, inputs=["age"], symptoms=symptoms)
+    expected = [[1, 1, 0], [1, 1, 1], [0, 0, 0], [np.nan] * 3]
+    np.testing.assert_array_equal(cohort.inputs[["乏力", "便秘", "心悸"]][:4], expected)
+    assert "planted" not in (describe(cohort) + cohort.schema.model_dump_json()).lower()
+
+
+def test_extras_can_become_inputs(people, load):
+    cohort = load(people, "pathway", inputs=["marker"], admission_inputs=["smoker", "age"])
+    np.testing.assert_array_equal(cohort.with_inputs(["age", "marker"]).X, people[["age", "marker"]])
+
+
+def test_external_is_read_by_the_first_tables_rules(people, load, tmp_path):
+    other = people[120:].query("stage != 'I'").drop(columns=["smoker", "id"])
+    other.assign(stage=other["stage"].str.lower()).to_csv(tmp_path / "other.csv", sep=";", decimal=",")
+    cohort = load(people[:120], patient="id", external="other.csv")
+    shared = ["age", "marker", "stage"]
+    assert cohort.external.schema == cohort.with_inputs(shared).schema
+    np.testing.assert_array_equal(cohort.external.X, load(people, inputs=shared).X[other.index])
+
+
+def test_external_must_be_other_patients(people, load, tmp_path):
+    people[100:].to_csv(tmp_path / "other.csv")
+    with pytest.raises(InputError, match=r"20 patient.* in both"):
+        load(people[:120], patient="id", external="other.csv")
+    with pytest.raises(InputError, match=r"20 rows of other\.csv equal"):
+        load(people[:120], external="other.csv")
+    people[100:].assign(id=range(100)).to_csv(tmp_path / "other.csv")
+    assert len(load(people[:100].assign(id=range(100)), patient="id", external="other.csv").external) == 100
+
+
+def test_external_codes_must_match(people, load, tmp_path):
+    people[100:].assign(smoker="current").to_csv(tmp_path / "other.csv")
+    with pytest.raises(InputError, match=r'"smoker" .* coded differently'):
+        load(people[:100], external="other.csv")
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"patinet": "id"}, 'Did you mean "patient"'),
+        ({"outcome": {"public": True}}, "Move it above"),
+        ({"study": "colorectal", "outcome": {"event_value": None}}, 'needs "event_value"'),
+        ({"outcome": {"horizon": 5}}, 'cannot use "horizon"'),
+        ({"nursing": "age"}, "does not use"),
+        ({"inputs": ["agee"]}, 'Did you mean "age"'),
+        ({"inputs": []}, "is empty"),
+        ({"categorical": ["agee"]}, "categorical names"),
+        ({"decimal": "comma"}, '"decimal" should be'),
+        ({"encoding": "klingon"}, "cannot be read as"),
+    ],
+)
+def test_slips_in_the_spec(people, load, keys, message):
+    with pytest.raises(InputError, match=message):
+        load(people, **keys)
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "patients", "events"),
+    [
+        ("wisconsin", 699, 645, 241),
+        ("bladderbatch", 48, 48, 40),
+        ("mimic-demo", 88, 29, 0),
+        ("tcga-coad", 442, 442, 98),
+    ],
+)
+def test_bundled_cohorts(name, rows, patients, events):
+    cohort = load_cohort(DATA / name / "study.toml")
+    assert (len(cohort), cohort.patients, cohort.events) == (rows, patients, events)
+
+
+def test_checking_needs_no_heavy_library():
+    script = (
+        "import sys, medbp.cohort.errors; assert 'pandas' not in sys.modules;"
+        "import medbp.cohort.loading, medbp.cohort.describe, medbp.cohort.draft;"
+        "assert not {'scipy', 'sklearn', 'numba', 'statsmodels'} & set(sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
