@@ -134,6 +134,8 @@ def test_a_merged_cell_holds_for_its_rows(tmp_path):
 def test_total_can_be_a_category(tmp_path):
     (tmp_path / "a.csv").write_text("operation,age\nTotal,50\nPartial,60\nTotal,70\n")
     assert len(read_table(tmp_path / "a.csv")) == 3
+    (tmp_path / "a.csv").write_text("operation,sex\nPartial,male\nTotal,male\n")
+    assert len(read_table(tmp_path / "a.csv")) == 2
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ MAX_BYTES = 1_000_000_000
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 25_000
 MAX_CELLS = 100_000_000
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "cp1252"]
 
 
 def check_size(path: Path, *, size: int = 0, rows: int = 0, columns: int = 0) -> None:

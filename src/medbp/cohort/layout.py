@@ -95,9 +95,12 @@ def _footer(table: Table, empty: NDArray[np.bool_]) -> NDArray[np.bool_]:
     footer = np.zeros(len(table), dtype=bool)
     for row in np.flatnonzero(~empty)[:-21:-1]:
         cells = [(column, text) for column in table.columns if (text := column[row].as_py()).strip()]
-        column, label = cells[0]
-        # "Total" may also be a kind of operation; then the column has it more than once.
-        total = _TOTAL.fullmatch(fold(label)) and pc.sum(pc.equal(column, label)).as_py() == 1
+        if not cells:
+            continue
+        label = cells[0][1]
+        # "Total" may also be a kind of operation; then some word of the row recurs in its column.
+        words = [(column, text) for column, text in cells if re.search(r"[^\W\d]", text) and not table.is_missing(text)]
+        total = row > 0 and _TOTAL.fullmatch(fold(label)) and all(pc.index(*word).as_py() == row for word in words)
         apart = row > 0 and empty[row - 1] and len(cells) == 1 and " " in label.strip()
         note = len(cells) <= len(table.names) / 2 and (_FOOTNOTE.match(fold(label)) or apart)
         if not (total or note):

@@ -96,7 +96,9 @@ def _unstated_patient(table: Table) -> str | None:
     for name in table.names:
         if PATIENT.search(words_of(name)) and table.names.count(name) == 1:
             patients = by_first_appearance(identifiers(table, name)).max() + 1
-            if len(table) / 10 <= patients < len(table):
+            # "hospital id" may instead number the hospitals.
+            most_rows_each = 4 if words_of(name).startswith(("hospital", "study")) else 20
+            if len(table) / most_rows_each <= patients < len(table):
                 return name
     return None
 
