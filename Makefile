@@ -84,6 +84,13 @@ lab: $(NOTEBOOKS)
 readme: $(RESULTS)
 	$(BIN)/python book/_ext/readme.py
 
+data: $(READY)
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --target build/data-tools -r data/requirements.txt
+	set -e; for script in data/*/prepare.py; do PYTHONPATH=data:build/data-tools $(BIN)/python $$script; done
+
+coverage: build/.kernels
+	$(BIN)/python benchmarks/intervals.py
+
 lock: $(READY)
 	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --generate-hashes --python-version 3.11 \
 		--custom-compile-command "make lock" --output-file requirements.lock

@@ -5,9 +5,10 @@
 ```{claims} breast```                          a paper's claims and their verdicts
 """
 
+from collections.abc import Callable
 from html import escape
 
-import pandas as pd
+import overview
 from built import BUILD, judgements, results
 from docutils import nodes
 from sphinx.util.docutils import SphinxDirective
@@ -32,10 +33,6 @@ def raw(html: str) -> list[nodes.Node]:
 
 def badge(verdict: str) -> str:
     return f'<span class="medbp-verdict medbp-{TONES[verdict]}">{escape(verdict)}</span>'
-
-
-def table_html(frame: pd.DataFrame, caption: str, formats: str | dict[str, str] = ".3f") -> str:
-    return Table.from_frame(frame, caption, formats=formats).html()
 
 
 class ResultFigure(SphinxDirective):
@@ -75,4 +72,29 @@ class Claims(SphinxDirective):
         )
 
 
-DIRECTIVES = {"result-figure": ResultFigure, "result-table": ResultTable, "claims": Claims}
+class ExampleOutput(SphinxDirective):
+    required_arguments = 1
+
+    def run(self) -> list[nodes.Node]:
+        text = overview.example_output(self.arguments[0])
+        return [nodes.literal_block(text, text, language="toml" if self.arguments[0] == "init" else "text")]
+
+
+def showing(html: Callable[[], str]) -> type[SphinxDirective]:
+    """A directive that takes no arguments."""
+
+    class Block(SphinxDirective):
+        def run(self) -> list[nodes.Node]:
+            return raw(html())
+
+    return Block
+
+
+DIRECTIVES = {
+    "result-figure": ResultFigure,
+    "result-table": ResultTable,
+    "claims": Claims,
+    "example-output": ExampleOutput,
+    "differences-figure": showing(overview.differences),
+    "coverage-table": showing(overview.coverage),
+}

@@ -18,6 +18,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they can print local variables, and so patients
 )
 Spec = Annotated[Path, typer.Argument(help="A study.toml.")]
+Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
+Encoding = Annotated[str | None, typer.Option(help="Such as gb18030.")]
+Decimal = Annotated[str | None, typer.Option(help="The decimal mark: . or ,")]
+HeaderRow = Annotated[int | None, typer.Option(help="The row of column names, from 1.")]
 
 
 @contextmanager
@@ -35,12 +39,16 @@ def init(
     study: Annotated[str, typer.Argument(help="breast, bladder, diabetes, pathway or colorectal.")],
     table: Annotated[Path, typer.Argument(help="CSV, TSV, Excel, SPSS, Stata, SAS or Parquet.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="Never overwritten.")] = Path("study.toml"),
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    decimal: Decimal = None,
+    header_row: HeaderRow = None,
 ) -> None:
     """Draft a commented spec from a table."""
     from medbp.cohort.draft import draft_spec
 
     with refusals():
-        draft_spec(study, table, output)
+        draft_spec(study, table, output, sheet=sheet, encoding=encoding, decimal=decimal, header_row=header_row)
     print(f"Wrote {output}. Read it, settle what it asks, then run: medbp check {output}")
 
 
@@ -97,10 +105,10 @@ def predict(
     model: Annotated[Path, typer.Argument(help="The model.json of a run.")],
     table: Annotated[Path, typer.Argument(help="New patients, with the model's input columns.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A CSV file.")] = Path("predictions.csv"),
-    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="Such as gb18030.")] = None,
-    decimal: Annotated[str | None, typer.Option(help="The decimal mark: . or ,")] = None,
-    header_row: Annotated[int | None, typer.Option(help="The row of column names, from 1.")] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    decimal: Decimal = None,
+    header_row: HeaderRow = None,
 ) -> None:
     """Add the regression's and the network's predictions to each row. For research, not for care."""
     from medbp.predicting import predict_table
