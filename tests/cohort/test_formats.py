@@ -131,6 +131,11 @@ def test_a_merged_cell_holds_for_its_rows(tmp_path):
     assert read_table(tmp_path / "a.xlsx").to_dict("list") == {"id": ["007", "007"], "dose": [5, 6]}
 
 
+def test_points_can_group_thousands_in_a_workbook(tmp_path):
+    pd.DataFrame({"cost": ["5.234,56", "5.500"], "ratio": [2.652, 1.125]}).to_excel(tmp_path / "a.xlsx", index=False)
+    assert read_table(tmp_path / "a.xlsx").to_dict("list") == {"cost": [5234.56, 5500], "ratio": [2.652, 1.125]}
+
+
 def test_total_can_be_a_category(tmp_path):
     (tmp_path / "a.csv").write_text("operation,age\nTotal,50\nPartial,60\nTotal,70\n")
     assert len(read_table(tmp_path / "a.csv")) == 3

@@ -112,7 +112,7 @@ def read_numbers(table: Table, name: str, usual_mark: Mark | None = None) -> Num
         rest = ~matches(cells, _PLAIN)
         values = np.full(len(cells), np.nan)
         values[~rest] = _cast(pc.replace_substring(cells.filter(~rest), ",", "."))
-    grouped = looks_grouped(cells, values)
+    grouped = looks_grouped(cells, values) or bool(doubtful and matches(cells, r"\d\.\d{3},\d").any())
     if grouped or points_may_group(table):
         doubtful = ".,"
     if doubtful:
