@@ -44,7 +44,7 @@ class Report(Page):
             "table_sha256": self.cohort.table_sha256,
             "seed": self.seed,
             "quick": self.quick,
-            "spec": self.cohort.spec.model_dump(exclude_defaults=True),
+            "spec": self.cohort.spec.model_dump(exclude_defaults=True, exclude={"symptoms": {"synonyms"}}),
             "versions": {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
         }
         self.results |= {"study": self.cohort.spec.study, "answer": opening, "manifest": manifest}
