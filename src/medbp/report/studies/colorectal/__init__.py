@@ -1,0 +1,1 @@
+"""The colorectal paper's tables and figures, with ours beside them."""

@@ -1,0 +1,115 @@
+"""Simulated hardships, survival by risk group, and death before recurrence."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from medbp.evaluation.risk_groups import LEAST_AT_RISK, risk_groups
+from medbp.evaluation.validation import Validation
+from medbp.protocols.colorectal.competing import CompetingDeaths
+from medbp.protocols.colorectal.experiment import Repeated
+from medbp.report.charts import as_percent, band
+from medbp.report.report import Report
+from medbp.report.studies.colorectal.labels import MODELS, event
+from medbp.report.style import BLUE, GREY, MODEL_LABELS, MODEL_STYLES, VERMILION, legend_above, new_figure
+from medbp.report.validated import MAIN
+
+GROUP_STYLES = {
+    "low": {"color": BLUE, "linestyle": "-"},
+    "middle": {"color": GREY, "linestyle": "--"},
+    "high": {"color": VERMILION, "linestyle": "-."},
+}
+
+
+def show_stress(report: Report, runs: Mapping[str, Repeated], labels: Mapping[str, str]) -> None:
+    report.section("Harder data, simulated")
+    rows = {
+        name: dict(each.table["accuracy"][["network", "cox", "logistic"]])
+        | {"lead": each.difference("network", "logistic", "accuracy")}
+        for name, each in runs.items()
+    }
+    report.record("published.stress", rows)
+    table = pd.DataFrame.from_dict(rows, orient="index")
+    report.table(
+        "stress",
+        table.rename(index=labels, columns=MODELS | {"lead": "Network minus logistic"}).rename_axis("Table"),
+        f"Held-out accuracy for {event(report)} with simulated additions, and 95% intervals. The added inputs are "
+        "noisy copies of real ones and bypass selection. Gaps are made before the cleaning, and noise after it.",
+        {"Network minus logistic": "+.0%"} | dict.fromkeys(MODELS.values(), ".0%"),
+    )
+
+
+def show_censoring(report: Report, lives: pd.DataFrame, limit: float) -> None:
+    report.section("What ignoring censoring does")
+    whole, short = lives.iloc[0], lives.iloc[-1]
+    report.record("published.censoring", {"whole": whole, "short": short, "share": lives.index[-1], "table": lives})
+    figure, axes = new_figure()
+    for model, style, label in (
+        ("cox", "regression", "Cox regression"),
+        ("bp_survival", "tuned_network", "Network with a censored loss"),
+        ("network", "paper_network", "Paper's network"),
+    ):
+        band(axes, lives.index, lives[model], label=label, **MODEL_STYLES[style])
+    axes.set(xlabel="Patients lost to follow-up (simulated)", ylabel="Mean predicted life, months", ylim=(0, None))
+    axes.set_xticks(lives.index)
+    as_percent(axes.xaxis)
+    legend_above(figure)
+    report.figure(
+        "censoring",
+        figure,
+        f"Simulated loss to follow-up within {limit / 2:g} months: the lives are the same, and only less of them is "
+        f"seen. The two survival models give the mean life up to {limit:g} months. Bands: the middle 95% of reruns.",
+        "Mean predicted life against the share of patients lost to follow-up, a line for each of three models.",
+    )
+    report.say(
+        f"With {lives.index[-1]:.0%} of patients lost, the paper's network goes from {whole['network'].estimate:.0f} "
+        f"to {short['network'].estimate:.0f} months, and Cox regression from {whole['cox'].estimate:.0f} to "
+        f"{short['cox'].estimate:.0f}."
+    )
+
+
+def show_curve_source(report: Report) -> None:
+    report.say(
+        "The paper's network gives no survival curve. Here its curve comes from a one-variable Cox fit to its "
+        "training predictions, and its cleaning is fitted inside each fold, with information gain about the endpoint."
+    )
+
+
+def show_risk_groups(report: Report, validation: Validation, name: str = MAIN) -> None:
+    spec, endpoint = report.cohort.spec, "death" if name == MAIN else name
+    keys = spec.recurrence if name != MAIN and spec.recurrence else spec.outcome
+    curves = {model: risk_groups(validation.comparison, model) for model in ("regression", "tuned_network")}
+    report.record(f"{name}.risk_groups", {model: curve.iloc[-1] for model, curve in curves.items()})
+    figure, panels = new_figure(2, height=3.1, sharey=True)
+    for axes, (model, curve) in zip(panels, curves.items(), strict=True):
+        for group in curve:
+            band(axes, curve.index, curve[group], label=f"{group.capitalize()} risk", **GROUP_STYLES[group])
+        axes.set(title=MODEL_LABELS[model], xlabel=str(keys.unit).capitalize(), ylim=(0, 1.02))
+    panels[0].set_ylabel("Alive" if name == MAIN else "Without recurrence")
+    as_percent(panels[0].yaxis)
+    legend_above(figure)
+    report.figure(
+        "risk-groups" if name == MAIN else f"{name}-risk-groups",
+        figure,
+        f"Kaplan-Meier estimates by thirds of held-out risk of {endpoint}, with 95% bands, at evenly spaced times up "
+        f"to the horizon. A curve ends when fewer than {LEAST_AT_RISK} patients remain.",
+        "Three falling curves with bands, for low, middle and high risk, in a panel for each model.",
+    )
+
+
+def show_competing_deaths(report: Report, found: CompetingDeaths) -> None:
+    report.record("recurrence.competing", found)
+    report.say(
+        "Death before recurrence is treated as censoring, so a risk of recurrence is the risk if no one died first. "
+        f"The table has {found.deaths:,} death(s) without recurrence, and follow-up for recurrence ends at the time "
+        f"of death in {found.censored_at_death:,} of them. The risk at the horizon is {found.risk_ignoring_death:.1%} "
+        f"so treated, and {found.risk_with_death:.1%} with death as a competing event (Aalen-Johansen). The "
+        "as-published arm counts these patients as free of recurrence."
+    )
+    if found.followed_after_death:
+        report.say(f"In {found.followed_after_death:,} row(s), follow-up for recurrence ends after death. Check them.")
+    if found.recurrences_at_death:
+        report.say(
+            f"{found.recurrences_at_death:,} recurrence(s) share the time of death. If the table codes every death as "
+            "a recurrence, this endpoint is recurrence-free survival."
+        )
