@@ -13,6 +13,7 @@ from medbp.cohort.errors import InputError
 from medbp.cohort.new_patients import read_new_patients
 from medbp.evaluation.prediction import predict
 from medbp.evaluation.saved_model import NOTICE, SavedModel
+from medbp.reviewing import predict_stays
 
 FLAGS = "medbp_flags"
 DECIMALS = 6
@@ -24,8 +25,12 @@ def predict_table(model_file: Path, table: Path, output: Path, **reading: str | 
     """Write every row of `table`, in order, with its predictions and flags. Returns a summary."""
     _check_output(output, table)
     model = SavedModel.load(model_file)
-    patients = read_new_patients(table, model.inputs, **reading)
-    added = predict(model, patients.X).round(DECIMALS).assign(**{FLAGS: patients.flags})
+    if model.expected:
+        patients, columns = predict_stays(model, model.expected, table, **reading)
+    else:
+        patients = read_new_patients(table, model.inputs, **reading)
+        columns = predict(model, patients.X)
+    added = columns.round(DECIMALS).assign(**{FLAGS: patients.flags})
     while not set(added).isdisjoint(patients.table):  # the table holds earlier predictions
         added = added.add_prefix("new_")
     _write(pd.concat([patients.table.reset_index(drop=True), added], axis=1), output)

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict
 
 from medbp import network
 from medbp.cohort import Cohort, InputError, Schema
+from medbp.cohort.spec import Outcome
 from medbp.evaluation.arrays import Floats
 from medbp.evaluation.cox import RidgeCox
 from medbp.evaluation.models import Fitted
@@ -21,6 +22,7 @@ from medbp.evaluation.tasks import Continuous, Diagnosis, Estimator, Survival, T
 FORMAT = 1
 NOTICE = "For research only. These models are not for the care of patients."
 KEPT = ("regression", "tuned_network")
+EXPECTED = "expected"  # the final model that says how long a stay should have been
 
 
 class _Stored(BaseModel):
@@ -116,6 +118,28 @@ class Endpoint(_Stored):
         return Diagnosis() if self.kind == "diagnosis" else Continuous()
 
 
+class Expectation(_Stored):
+    """The stay to expect at admission: by `regression` on `inputs` or, with no inputs, `constant` for everyone."""
+
+    stay: Outcome  # where a table holds the observed stay
+    inputs: Schema
+    regression: Predictor | None = None
+    constant: list[float] = []
+
+    @classmethod
+    def of(cls, cohort: Cohort, fitted: Fitted) -> Self:
+        stay, inputs = cohort.spec.outcome, cohort.with_inputs(cohort.spec.admission_inputs).schema
+        if inputs.columns:
+            return cls(stay=stay, inputs=inputs, regression=Predictor.of(fitted))
+        return cls(stay=stay, inputs=inputs, constant=fitted.predict(cohort.X[:1])[0].tolist())
+
+    def predict(self, X: Floats) -> Floats:
+        """(n, 3): the expected stay, then the limits of its prediction interval."""
+        if self.regression:
+            return self.regression.fitted(Continuous()).predict(X)
+        return np.tile(np.reshape(self.constant, 3), (len(X), 1))
+
+
 class SavedModel(_Stored):
     format: int = FORMAT
     notice: str = NOTICE
@@ -123,6 +147,7 @@ class SavedModel(_Stored):
     data_note: str | None = None
     inputs: Schema
     endpoints: dict[str, Endpoint]  # "outcome", and "recurrence" if the study has it
+    expected: Expectation | None = None  # the pathway study's
 
     @classmethod
     def of(cls, cohort: Cohort, final: Mapping[str, Mapping[str, Fitted]]) -> Self:
@@ -137,7 +162,10 @@ class SavedModel(_Stored):
             )
             for name, models in final.items()
         }
-        return cls(study=spec.study, data_note=spec.data_note, inputs=cohort.schema, endpoints=endpoints)
+        expected = Expectation.of(cohort, final["outcome"][EXPECTED]) if EXPECTED in final["outcome"] else None
+        return cls(
+            study=spec.study, data_note=spec.data_note, inputs=cohort.schema, endpoints=endpoints, expected=expected
+        )
 
     def to_json(self) -> bytes:
         return (self.model_dump_json(indent=1, exclude_none=True) + "\n").encode()
@@ -153,6 +181,9 @@ class SavedModel(_Stored):
             for endpoint in model.endpoints.values():
                 for predictor in endpoint.models.values():
                     predictor.fitted(endpoint.task).predict(np.full((1, len(model.inputs.names)), np.nan))
+            if model.expected:
+                model.expected.stay.require("pathway", "outcome")
+                model.expected.predict(np.full((1, len(model.expected.inputs.names)), np.nan))
         except InputError:
             raise
         except OSError as error:

@@ -1,0 +1,38 @@
+"""Stays that ran longer than expected.
+
+Days of treatment all but give the stay away, so a model that sees them expects every long stay. The expectation
+comes instead from regression on the admission-time inputs or, without any, from the median stay.
+"""
+
+from dataclasses import dataclass, replace
+
+from medbp.evaluation.estimate import mean
+from medbp.evaluation.intervals import Interval
+from medbp.evaluation.prediction import longer_than_expected
+from medbp.evaluation.saved_model import EXPECTED
+from medbp.evaluation.validation import Validation
+
+
+@dataclass(frozen=True)
+class Overstays:
+    stays: int  # by the model fitted to all rows, which is the one that `medbp predict` uses
+    held_out: Interval  # the share of stays, each judged by a model that had not seen the patient
+
+
+def count_overstays(validation: Validation, admission: Validation | None) -> Overstays:
+    source, model = _expectation(validation, admission)
+    stay = source.comparison.y
+    return Overstays(
+        int(longer_than_expected(stay, source.final[model].predict(source.cohort.X)).sum()),
+        source.comparison.measure(model, lambda prediction: mean(longer_than_expected(stay, prediction)), "share"),
+    )
+
+
+def with_expectation(validation: Validation, admission: Validation | None) -> Validation:
+    """The validation with the expectation among its final models, so that model.json keeps it."""
+    source, model = _expectation(validation, admission)
+    return replace(validation, final=validation.final | {EXPECTED: source.final[model]})
+
+
+def _expectation(validation: Validation, admission: Validation | None) -> tuple[Validation, str]:
+    return (admission, "regression") if admission else (validation, "baseline")

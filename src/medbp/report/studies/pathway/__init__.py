@@ -1,0 +1,1 @@
+"""The pathway study's tables and figures."""
