@@ -8,9 +8,10 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from medbp.network.activations import ACTIVATIONS
+from medbp.network.architecture import Architecture
 from medbp.network.compiling import Array
 from medbp.network.layers import Layer, Network, unflatten
-from medbp.network.objective import Architecture, Objective
+from medbp.network.objective import Objective
 from medbp.network.options import Options, check_choice
 from medbp.network.scaling import RangeScaling
 from medbp.network.starts import SEARCHES, nguyen_widrow
@@ -30,6 +31,9 @@ def hold_out(strata: NDArray[Any], fraction: float, rng: np.random.Generator) ->
 
 
 class BPEstimator(Options, BaseEstimator):
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "network_")
+
     def outputs(self, X: ArrayLike) -> Array:
         """The linear output units, of shape (rows, outputs)."""
         check_is_fitted(self)
@@ -44,8 +48,7 @@ class BPEstimator(Options, BaseEstimator):
             "input_names": None if names is None else names.tolist(),
             "activation": self.network_.activation,
             "layers": [
-                {"weights": layer.weights.tolist(), "biases": layer.biases.tolist()}
-                for layer in self.network_.layers
+                {"weights": layer.weights.tolist(), "biases": layer.biases.tolist()} for layer in self.network_.layers
             ],
         }
 
@@ -76,9 +79,7 @@ class BPEstimator(Options, BaseEstimator):
     ) -> None:
         self._check_options()
         rng = np.random.default_rng(self.random_state)
-        architecture = Architecture(
-            [X.shape[1], *self._hidden_sizes(), outputs], self.activation, loss, basis
-        )
+        architecture = Architecture([X.shape[1], *self._hidden_sizes(), outputs], self.activation, loss, basis)
         scaling = RangeScaling(X) if self.scale else None
         if scaling:
             X = scaling.apply(X)

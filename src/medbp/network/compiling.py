@@ -25,11 +25,12 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",  # no test for division by zero, which would stop loops from vectorising
     "no_cfunc_wrapper": True,
 }
+_INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 
 
 def helper(function: Function) -> Function:
     """Compile a function that only other compiled functions may call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(**_OPTIONS | _INLINED)(function))
 
 
 def kernel(function: Function) -> Function:

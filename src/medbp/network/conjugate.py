@@ -59,10 +59,10 @@ def trainscg(objective: Objective, point: Point, end_epoch: EndEpoch) -> None:
     for epoch in count(1):
         if moved:
             # Measure the curvature along the direction from a second, nearby gradient.
-            descent, square = -direction.dot(point.gradient), direction.dot(direction)
+            descent, square = -float(direction.dot(point.gradient)), float(direction.dot(direction))
             sigma = SIGMA / math.sqrt(square)
             nearby = objective.at(point.weights + sigma * direction)
-            curvature = direction.dot(nearby.gradient - point.gradient) / sigma
+            curvature = (float(direction.dot(nearby.gradient)) + descent) / sigma
         # Damp the curvature, enough to make it positive.
         delta = curvature + damping * square
         if delta <= 0:

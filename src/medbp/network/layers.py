@@ -9,7 +9,7 @@ import numpy as np
 from medbp.network.activations import ACTIVATIONS
 from medbp.network.compiling import Array
 from medbp.network.propagation import fill_outputs
-from medbp.network.tiles import TILE, aligned_zeros, from_tiles, to_tiles
+from medbp.network.tiles import TILE, aligned_zeros, to_tiles
 
 
 @dataclass
@@ -62,8 +62,6 @@ class Network:
             raise ValueError(f"The network takes {sizes[0]} inputs; found {inputs.shape[1]}.")
         tiles = to_tiles(inputs)
         units = aligned_zeros(sum(sizes[1:]), TILE)
-        result = np.empty((len(tiles), sizes[-1], TILE))
-        fill_outputs(
-            flatten(self.layers), np.array(sizes), ACTIVATIONS[self.activation], tiles, units, result
-        )
-        return from_tiles(result, len(inputs))
+        result = np.empty((len(inputs), sizes[-1]))
+        fill_outputs(flatten(self.layers), np.array(sizes), ACTIVATIONS[self.activation], tiles, units, result)
+        return result

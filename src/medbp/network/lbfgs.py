@@ -10,34 +10,31 @@ from medbp.network.objective import Objective, Point
 from medbp.network.stopping import EndEpoch, Stop
 
 # Converged when an iteration lowers the loss by less than ftol × max(loss, 1). The other limits are ours.
-OPTIONS = {"ftol": 1e-8, "gtol": 0.0, "maxiter": np.inf, "maxfun": np.inf}
+OPTIONS = {"ftol": 1e-7, "gtol": 0.0, "maxiter": np.inf, "maxfun": np.inf}
 
 
 def lbfgs(objective: Objective, point: Point, end_epoch: EndEpoch) -> NoReturn:
-    def smooth(weights: Array) -> tuple[float, Array]:
+    """SciPy asks for a value, then for the gradient there, and ends an iteration where it last asked."""
+
+    def value(weights: Array) -> float:
         nonlocal point
         point = objective.at(weights)
-        return point.loss, point.gradient
+        return point.loss
 
-    def split(parts: Array) -> tuple[float, Array]:
-        """|w| has a corner at 0. With w = plus - minus, both at least 0, it becomes plus + minus."""
-        plus, minus = np.split(parts, 2)
-        weights, price = plus - minus, objective.l1 * objective.penalised
-        loss, gradient = smooth(weights)
-        gradient = gradient - price * np.sign(weights)
-        loss += price.dot(plus + minus - np.abs(weights))
-        return loss, np.concatenate([price + gradient, price - gradient])
+    # |w| has a corner at 0. Written as w = plus - minus, both at least 0, it is the smooth plus + minus.
+    price = objective.l1 * objective.penalised
 
-    function, start, bounds = smooth, point.weights, None
+    def split_value(parts: Array) -> float:
+        plus, minus = parts.reshape(2, -1)
+        return value(plus - minus) + float(price.dot(plus + minus - np.abs(plus - minus)))
+
+    def split_gradient(_: Array) -> Array:
+        smooth = point.gradient - price * np.sign(point.weights)
+        return np.concatenate([price + smooth, price - smooth])
+
+    problem = {"fun": value, "jac": lambda _: point.gradient, "x0": point.weights}
     if objective.l1:
-        function, start, bounds = split, np.concatenate([start, -start]).clip(min=0), Bounds(0, np.inf)
-    result = minimize(
-        function,
-        start,
-        jac=True,
-        method="L-BFGS-B",
-        bounds=bounds,
-        callback=lambda _: end_epoch(point),  # an iteration ends at the point last evaluated
-        options=OPTIONS,
-    )
+        parts = np.concatenate([point.weights, -point.weights]).clip(min=0)
+        problem = {"fun": split_value, "jac": split_gradient, "x0": parts, "bounds": Bounds(0, np.inf)}
+    result = minimize(**problem, method="L-BFGS-B", callback=lambda _: end_epoch(point), options=OPTIONS)
     raise Stop("converged" if result.success else "no_progress")

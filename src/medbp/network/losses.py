@@ -8,10 +8,20 @@ POISSON        exposure exp(z) - event z for each output; the targets are the ev
 
 import math
 
+import numpy as np
+
 from medbp.network.activations import exp, logistic
 from medbp.network.compiling import Array, helper
 
 SQUARED_ERROR, BINARY, SOFTMAX, POISSON = range(4)
+
+
+def lowest_sum(loss: int, targets: Array) -> float:
+    """The summed loss of perfect outputs. Goals and ratios of losses make sense once it is subtracted."""
+    if loss != POISSON:
+        return 0.0
+    events, exposures = np.hsplit(targets, 2)
+    return float(np.sum(1 + np.log(exposures[events == 1])))
 
 
 @helper
@@ -22,7 +32,7 @@ def _log_sum_exp(outputs: Array, r: int) -> float:
     total = 0.0
     for k in range(len(outputs)):
         total += exp(outputs[k, r] - largest)
-    return largest + math.log(total)
+    return float(largest) + math.log(total)
 
 
 @helper

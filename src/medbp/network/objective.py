@@ -1,15 +1,16 @@
 """What a trainer minimises: mean loss + l2 sum(w²) + l1 sum|w|, as a function of one flat vector."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from medbp.network.activations import ACTIVATIONS
-from medbp.network.compiling import Array
+from medbp.network.architecture import Architecture
+from medbp.network.compiling import Array, kernel
 from medbp.network.layers import count_weights
-from medbp.network.losses import POISSON, SQUARED_ERROR
-from medbp.network.propagation import fill_jacobian, summed_loss
+from medbp.network.losses import POISSON, SQUARED_ERROR, lowest_sum
+from medbp.network.propagation import fill_factors, mean_loss
 from medbp.network.tiles import TILE, aligned_zeros, to_tiles
 
 _NO_GRADIENT = np.empty(0)
@@ -24,39 +25,15 @@ class Point:
     gradient: Array
 
 
-@dataclass
-class Architecture:
-    """A network without its weights.
-
-    With a `basis` of shape (outputs, terms), the output layer's matrix is basis @ a smaller matrix, and
-    the smaller one is what is trained. Every output keeps its own bias.
-    """
-
-    sizes: list[int]
-    activation: str
-    loss: int
-    basis: Array | None = None
-
-    def penalised(self) -> Array:
-        """For each trained weight, 0 if it is a bias and otherwise 1."""
-        *lower, outputs = self.sizes
-        terms = outputs if self.basis is None else self.basis.shape[1]
-        shapes = [(units * below, units) for below, units in pairwise(lower)] + [(terms * lower[-1], outputs)]
-        return np.array([1.0, 0.0] * len(shapes)).repeat([count for shape in shapes for count in shape])
-
-    def expand(self, weights: Array) -> Array:
-        """From the trained weights to the network's."""
-        return weights if self.basis is None else self._map_output_matrix(self.basis, weights)
-
-    def contract(self, derivatives: Array) -> Array:
-        """From derivatives in the network's weights, along the first axis, to those in the trained ones."""
-        return derivatives if self.basis is None else self._map_output_matrix(self.basis.T, derivatives)
-
-    def _map_output_matrix(self, mapping: Array, values: Array) -> Array:
-        end = len(values) - self.sizes[-1]
-        start = end - mapping.shape[1] * self.sizes[-2]
-        mapped = mapping @ values[start:end].reshape(mapping.shape[1], -1)
-        return np.concatenate([values[:start], mapped.reshape(-1, *values.shape[1:]), values[end:]])
+@kernel
+def _penalty(weights: Array, penalised: Array, l1: float, l2: float, gradient: Array) -> float:
+    """Return the penalty, and add its gradient unless `gradient` is empty. The slope of |w| at 0 is 0."""
+    total = 0.0
+    for i in range(len(weights)):
+        total += penalised[i] * (l2 * weights[i] ** 2 + l1 * abs(weights[i]))
+    for i in range(len(gradient)):
+        gradient[i] += penalised[i] * (2 * l2 * weights[i] + l1 * np.sign(weights[i]))
+    return total
 
 
 class Objective:
@@ -70,50 +47,43 @@ class Objective:
         columns = sizes[-1] * (2 if loss == POISSON else 1)
         if inputs.shape != (self.rows, sizes[0]) or targets.shape != (self.rows, columns):
             raise ValueError(f"Inputs {inputs.shape} and targets {targets.shape} do not fit layers {sizes}.")
-        self.architecture, self.l1, self.l2 = architecture, l1, l2
+        self.architecture, self.l1, self.l2 = architecture, float(l1), float(l2)
         self.penalised = architecture.penalised()
         self.residuals = self.rows * sizes[-1]
         self.terms = self.residuals if loss == SQUARED_ERROR else self.rows  # what the mean divides by
         self.evaluations = 0
+        self._lowest = lowest_sum(loss, targets) / self.terms
         self._size = count_weights(sizes)
         self._network = (np.array(sizes), ACTIVATIONS[architecture.activation], loss)
         self._inputs, self._targets = to_tiles(inputs), to_tiles(targets)
-        self._scratch = tuple(aligned_zeros(2, sum(sizes[1:]), TILE))
-        self._arguments = (*self._network, self._inputs, self._targets, self.rows, *self._scratch)
+        units, deltas = aligned_zeros(2, sum(sizes[1:]), TILE)
+        self._arguments = (*self._network, self._inputs, self._targets, self.rows, self.terms, units, deltas)
 
     def value(self, weights: Array) -> float:
         """The objective, by a forward pass alone."""
-        return self._value(weights, _NO_GRADIENT)
+        loss = mean_loss(self._begin_pass(weights), *self._arguments, _NO_GRADIENT) - self._lowest
+        return loss + _penalty(weights, self.penalised, self.l1, self.l2, _NO_GRADIENT)
 
     def at(self, weights: Array) -> Point:
-        """The objective and its gradient. The slope of |w| at 0 is taken as 0."""
+        """The objective and its gradient."""
         gradient = np.zeros(self._size)
-        loss = self._value(weights, gradient)
-        gradient = self.architecture.contract(gradient) / self.terms
-        if self.l2:
-            gradient += 2 * self.l2 * self.penalised * weights
-        if self.l1:
-            gradient += self.l1 * self.penalised * np.sign(weights)
+        loss = mean_loss(self._begin_pass(weights), *self._arguments, gradient) - self._lowest
+        gradient = self.architecture.contract(gradient)
+        if self.l1 or self.l2:
+            loss += _penalty(weights, self.penalised, self.l1, self.l2, gradient)
         return Point(weights, loss, gradient)
 
-    def jacobian(self, weights: Array, start: int, stop: int) -> Array:
-        """J' for tiles start to stop, of shape (weights, residuals)."""
-        rows = min(self.rows, stop * TILE) - start * TILE
-        result = np.empty((self._size, rows * self.architecture.sizes[-1]))
-        table = (self._inputs[start:stop], self._targets[start:stop], rows)
-        fill_jacobian(self._expand(weights), *self._network, *table, *self._scratch, result)
-        return self.architecture.contract(result)
+    def fill_factors(self, weights: Array, units: Array, deltas: Array) -> Iterator[int]:
+        """Tile by tile, fill in the Jacobian's factors (see jacobian.py) and yield the number of rows."""
+        weights, width = self._begin_pass(weights), self.architecture.sizes[0]
+        for start, inputs, targets in zip(range(0, self.rows, TILE), self._inputs, self._targets, strict=True):
+            rows = min(TILE, self.rows - start)
+            units[:width] = inputs
+            fill_factors(weights, *self._network, inputs, targets, rows, units[width:], deltas)
+            yield rows
 
-    def _expand(self, weights: Array) -> Array:
-        if weights.shape != self.penalised.shape:
-            raise ValueError(f"Expected {self.penalised.size} weights; found shape {weights.shape}.")
-        return self.architecture.expand(weights)
-
-    def _value(self, weights: Array, gradient: Array) -> float:
+    def _begin_pass(self, weights: Array) -> Array:
+        if len(weights) != len(self.penalised):
+            raise ValueError(f"Expected {len(self.penalised)} weights; found {len(weights)}.")
         self.evaluations += 1
-        loss = summed_loss(self._expand(weights), *self._arguments, gradient) / self.terms
-        if self.l2:
-            loss += self.l2 * float(self.penalised.dot(weights * weights))
-        if self.l1:
-            loss += self.l1 * float(self.penalised.dot(np.abs(weights)))
-        return loss
+        return self.architecture.expand(weights)

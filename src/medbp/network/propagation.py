@@ -10,7 +10,7 @@ Nothing here checks a shape. `Network` and `Objective`, the only callers, do.
 from medbp.network.activations import activate, multiply_by_slope
 from medbp.network.compiling import Array, Integers, helper, kernel
 from medbp.network.losses import curvature_root, loss_and_deltas
-from medbp.network.products import add_inner_products, add_product
+from medbp.network.products import add_inner_products, weighted_sums
 from medbp.network.tiles import TILE
 
 
@@ -34,19 +34,13 @@ def _layer(units: Array, sizes: Integers, layer: int) -> Array:
 
 
 @helper
-def forward(
-    weights: Array, sizes: Integers, activation: int, inputs: Array, units: Array, rows: int
-) -> Array:
+def forward(weights: Array, sizes: Integers, activation: int, inputs: Array, units: Array, rows: int) -> Array:
     """Fill `units` from the inputs upwards, and return the output layer, which is linear."""
     below = inputs
     for layer in range(1, len(sizes)):
         matrix, biases = _parameters(weights, sizes, layer)
         above = _layer(units, sizes, layer)
-        for j in range(len(above)):
-            bias = biases[j]
-            for r in range(rows):
-                above[j, r] = bias
-        add_product(matrix, below, above, rows)
+        weighted_sums(matrix, biases, below, above, rows)
         if layer < len(sizes) - 1:
             activate(activation, above, rows)
         below = above
@@ -54,33 +48,28 @@ def forward(
 
 
 @helper
-def backward(
-    weights: Array, sizes: Integers, activation: int, units: Array, deltas: Array, rows: int
-) -> None:
+def backward(weights: Array, sizes: Integers, activation: int, units: Array, deltas: Array, rows: int) -> None:
     """Given the output layer's deltas, fill in the hidden layers' from the top downwards."""
     for layer in range(len(sizes) - 1, 1, -1):
-        matrix, _ = _parameters(weights, sizes, layer)
+        matrix, biases = _parameters(weights, sizes, layer)
         below = _layer(deltas, sizes, layer - 1)
-        for j in range(len(below)):
-            for r in range(rows):
-                below[j, r] = 0.0
-        add_product(matrix.T, _layer(deltas, sizes, layer), below, rows)
+        weighted_sums(matrix.T, biases[:0], _layer(deltas, sizes, layer), below, rows)
         multiply_by_slope(activation, _layer(units, sizes, layer - 1), below, rows)
 
 
 @kernel
-def fill_outputs(
-    weights: Array, sizes: Integers, activation: int, inputs: Array, units: Array, result: Array
-) -> None:
+def fill_outputs(weights: Array, sizes: Integers, activation: int, inputs: Array, units: Array, result: Array) -> None:
+    """Fill `result`, of shape (rows, outputs)."""
     for tile in range(len(inputs)):
-        outputs = forward(weights, sizes, activation, inputs[tile], units, len(units[0]))
+        rows = min(TILE, len(result) - tile * TILE)
+        outputs = forward(weights, sizes, activation, inputs[tile], units, rows)
         for k in range(len(outputs)):
-            for r in range(TILE):
-                result[tile, k, r] = outputs[k, r]
+            for r in range(rows):
+                result[tile * TILE + r, k] = outputs[k, r]
 
 
 @kernel
-def summed_loss(
+def mean_loss(
     weights: Array,
     sizes: Integers,
     activation: int,
@@ -88,11 +77,12 @@ def summed_loss(
     inputs: Array,
     targets: Array,
     total_rows: int,
+    terms: int,
     units: Array,
     deltas: Array,
     gradient: Array,
 ) -> float:
-    """Return the loss summed over rows, and add its gradient to `gradient` unless that is empty."""
+    """Return the summed loss over `terms`. Its gradient replaces the zeros in `gradient`, if there are any."""
     total = 0.0
     for tile in range(len(inputs)):
         rows = min(TILE, total_rows - tile * TILE)
@@ -113,43 +103,25 @@ def summed_loss(
                     delta += above[j, r]
                 biases[j] += delta
             below = _layer(units, sizes, layer)
-    return total
+    for i in range(len(gradient)):
+        gradient[i] /= terms
+    return total / terms
 
 
 @kernel
-def fill_jacobian(
+def fill_factors(
     weights: Array,
     sizes: Integers,
     activation: int,
     loss: int,
     inputs: Array,
     targets: Array,
-    total_rows: int,
+    rows: int,
     units: Array,
     deltas: Array,
-    result: Array,
 ) -> None:
-    """Write J', of shape (weights, rows × outputs), where 2 J'J is the summed loss's Gauss-Newton matrix."""
-    start = 0
-    for tile in range(len(inputs)):
-        rows = min(TILE, total_rows - tile * TILE)
-        outputs = forward(weights, sizes, activation, inputs[tile], units, rows)
-        for output in range(len(outputs)):
-            curvature_root(loss, outputs, targets[tile], output, _layer(deltas, sizes, len(sizes) - 1), rows)
-            backward(weights, sizes, activation, units, deltas, rows)
-            below, weight = inputs[tile], 0
-            for layer in range(1, len(sizes)):
-                above = _layer(deltas, sizes, layer)
-                for j in range(len(above)):
-                    for i in range(len(below)):
-                        entries = result[weight, start:]
-                        for r in range(rows):
-                            entries[r] = above[j, r] * below[i, r]
-                        weight += 1
-                for j in range(len(above)):
-                    entries = result[weight, start:]
-                    for r in range(rows):
-                        entries[r] = above[j, r]
-                    weight += 1
-                below = _layer(units, sizes, layer)
-            start += rows
+    """For one tile, one forward pass and a backward pass from each output: `deltas[output]` holds its result."""
+    outputs = forward(weights, sizes, activation, inputs, units, rows)
+    for output in range(len(outputs)):
+        curvature_root(loss, outputs, targets, output, _layer(deltas[output], sizes, len(sizes) - 1), rows)
+        backward(weights, sizes, activation, units, deltas[output], rows)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from medbp.network.architecture import Architecture
 from medbp.network.compiling import Array
 from medbp.network.layers import count_weights, unflatten
-from medbp.network.objective import Architecture, Objective
+from medbp.network.objective import Objective
 
 POPULATION = 20
 INERTIA, PULL = 0.729, 1.494  # the usual constriction values
@@ -58,12 +59,10 @@ def ga_pso(objective: Objective, limit: float, budget: int, rng: np.random.Gener
         # Particle swarm: accelerate towards one's own best place and the leader's.
         own, shared = PULL * rng.random((2, len(better), size))
         velocities[better] *= INERTIA
-        velocities[better] += own * (bests[better] - positions[better]) + shared * (
-            leader - positions[better]
-        )
+        velocities[better] += own * (bests[better] - positions[better]) + shared * (leader - positions[better])
         positions[better] += velocities[better]
 
-        # Genetic algorithm: parents win tournaments of two; a child takes each weight from either, and mutates.
+        # Genetic algorithm: parents win tournaments of two; a child mixes their weights, and mutates.
         mothers, fathers = bests[better[rng.integers(len(better), size=(2, 2, len(worse))).min(axis=0)]]
         children = np.where(rng.random(mothers.shape) < 0.5, mothers, fathers)
         mutations = rng.normal(0, MUTATION_SIZE * limit, children.shape)

@@ -14,6 +14,8 @@ from medbp.network.compiling import Array
 from medbp.network.losses import POISSON
 from medbp.network.options import check_number
 
+LEAST_EXPOSURE = 1e-6  # in expected events; without it an event at time 0 has an unbounded likelihood
+
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class BPSurvival(BPEstimator):
@@ -33,8 +35,9 @@ class BPSurvival(BPEstimator):
         check_consistent_length(inputs, time)
         if not event.any() or not time.any():
             raise ValueError("A survival model needs at least one event and some follow-up time.")
-        self.horizon_ = intervals.rounded(float(np.median(time[time > 0])))
-        self.horizon_ = self._horizon(self.horizon)
+        horizon = intervals.rounded(float(np.median(time[time > 0]))) if self.horizon is None else self.horizon
+        check_number("horizon", horizon, positive=True)
+        self.horizon_ = float(horizon)
         self.interval_starts_ = starts = intervals.interval_starts(time[event == 1])
 
         # Train relative to each interval's crude rate, so that the unit of time does not matter.
@@ -43,7 +46,7 @@ class BPSurvival(BPEstimator):
             intervals.exposures(time, starts),
         )
         rates = events.sum(axis=0) / exposures.sum(axis=0)
-        targets = np.hstack([events, exposures * rates])
+        targets = np.hstack([events, np.maximum(exposures * rates, LEAST_EXPOSURE * events)])
         self._fit_network(inputs, targets, len(starts), POISSON, event, intervals.time_basis(len(starts)))
         self.network_.layers[-1].biases += np.log(rates)
         return self
@@ -96,7 +99,7 @@ class BPSurvival(BPEstimator):
         return float(horizon)
 
     def _hazards(self, X: ArrayLike) -> Array:
-        return np.exp(self.outputs(X).clip(max=300))  # certain death, short of overflow
+        return np.exp(np.minimum(self.outputs(X), 300.0))  # certain death, short of overflow
 
     def _cumulative_hazard(self, X: ArrayLike, times: ArrayLike) -> Array:
         hazards = self._hazards(X)

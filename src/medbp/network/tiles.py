@@ -9,7 +9,7 @@ import numpy as np
 
 from medbp.network.compiling import Array
 
-TILE = 256
+TILE = 768  # rows; the binary loss needs fewer than 1,022
 
 
 def aligned_zeros(*shape: int) -> Array:
@@ -27,7 +27,3 @@ def to_tiles(table: Array) -> Array:
         part = table[start : start + TILE]
         tile[:, : len(part)] = part.T
     return tiles
-
-
-def from_tiles(tiles: Array, rows: int) -> Array:
-    return tiles.transpose(0, 2, 1).reshape(-1, tiles.shape[1])[:rows]
