@@ -48,10 +48,14 @@ def signal(shape: str, X: Floats) -> Floats:
     return np.asarray((X[:, :2].sum(axis=1) + true_terms(shape, X).sum(axis=1)) / 2)
 
 
+def diagnosis_risk(shape: str, X: Floats) -> Floats:
+    return np.asarray(expit(np.log(TYPICAL_RISK / (1 - TYPICAL_RISK)) + LOG_ODDS_RATIO * signal(shape, X)))
+
+
 def diagnosis(shape: str, rows: int, rng: np.random.Generator) -> Sample:
     """A yes/no outcome whose log odds follow the signal."""
     X = rng.standard_normal((rows, INPUTS))
-    risk = expit(np.log(TYPICAL_RISK / (1 - TYPICAL_RISK)) + LOG_ODDS_RATIO * signal(shape, X))
+    risk = diagnosis_risk(shape, X)
     return Sample(X, (rng.random(rows) < risk).astype(float), risk)
 
 

@@ -1,0 +1,58 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Notebook: network against regression
+#
+# This is the simulation behind the lesson "When does a network beat regression?". Change the sizes below, or the
+# effects in `medbp.lessons.truths`, and see whether the answer moves.
+
+# %% tags=["parameters"]
+out: str = "results"
+seed: int = 0
+quick: bool = False
+jobs: int = -1  # processes; -1 for all cores
+
+# %%
+from medbp.evaluation.parallel import use_cores
+from medbp.evaluation.tasks import Diagnosis, Survival
+from medbp.lessons import truths
+from medbp.lessons.when import Contest
+from medbp.report.lessons import when
+from medbp.report.page import Page
+
+# %% [markdown]
+# ## Three truths
+
+# %%
+use_cores(jobs)
+page = Page(out, note="Simulated data: ten independent inputs, of which four matter.")
+when.show_truths(page)
+
+# %% [markdown]
+# ## The contest
+#
+# `samples` says how many training samples to draw at each size. Small ones vary most and cost least, so they get
+# more. Raise the counts for narrower bands.
+
+# %%
+samples = {40: 2, 600: 2} if quick else {40: 12, 100: 12, 250: 8, 600: 5, 1500: 4}
+results = {
+    "diagnosis": Contest(Diagnosis(), truths.diagnosis).run(samples, seed),
+    "survival": Contest(Survival(truths.HORIZON), truths.survival).run(samples, seed),
+}
+when.show_leads(page, results, samples)
+
+# %% [markdown]
+# ## Regression, told the shape
+#
+# The same samples also trained a regression with the true squares or the true product among its inputs.
+
+# %%
+when.show_scores(page, results)
+page.save()

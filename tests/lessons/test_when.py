@@ -1,0 +1,29 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from medbp.evaluation.intervals import Interval
+from medbp.evaluation.tasks import Diagnosis, Survival
+from medbp.lessons import truths
+from medbp.lessons.when import Contest, wins_from
+
+CONTESTS = [Contest(Diagnosis(), truths.diagnosis), Contest(Survival(truths.HORIZON), truths.survival)]
+
+
+@pytest.mark.parametrize("contest", CONTESTS, ids=["diagnosis", "survival"])
+def test_the_network_and_the_told_regression_find_a_planted_curve(contest):
+    scores = contest.trial("curved", 1000, np.random.default_rng(0))
+    assert scores["lead"] > 0.03
+    assert scores["told"] == pytest.approx(scores["best"], abs=0.02)
+    assert scores["best"] > scores["tuned_network"]
+
+
+def test_a_size_keeps_its_result_when_another_is_added():
+    alone, among = (CONTESTS[1].run(samples, seed=0)["linear"] for samples in ({60: 2}, {40: 1, 60: 2}))
+    assert alone.loc[60].tolist() == among.loc[60].tolist()
+    assert alone.loc[60, "regression"].low < alone.loc[60, "regression"].high
+
+
+@pytest.mark.parametrize(("lows", "size"), [([1, -1, 1, 1], 30), ([1, 1, 1, 1], 10), ([1, 1, 1, -1], None)])
+def test_a_win_counts_only_if_it_lasts(lows, size):
+    assert wins_from(pd.Series([Interval(2, low, 3) for low in lows], [10, 20, 30, 40])) == size
