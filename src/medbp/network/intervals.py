@@ -18,7 +18,7 @@ def time_and_event(y: ArrayLike) -> tuple[Array, Array]:
         table = np.column_stack([table[name] for name in names])
     if table.ndim != 2 or table.shape[1] != 2:
         raise ValueError(f"y must have two columns, time and event; found shape {table.shape}.")
-    if not np.isin(table[:, 1], (0, 1)).all():
+    if not set(table[:, 1].tolist()) <= {0, 1}:
         raise ValueError("Events, the second column of y, must be 0 (censored) or 1 (event); found others.")
     return checked_times(table[:, 0]), table[:, 1].astype(float)
 
