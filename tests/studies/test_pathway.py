@@ -19,7 +19,7 @@ from medbp.predicting import predict_table
 from medbp.protocols.pathway.experiment import Experiment, OnSample, against_paper
 from medbp.protocols.pathway.ladder import climb, conditions
 from medbp.protocols.pathway.overstays import count_overstays, with_expectation
-from medbp.protocols.pathway.units import nursing_column, shortening, treatment_units, typical_course
+from medbp.protocols.pathway.units import as_stay, nursing_column, shortening, treatment_units, typical_course
 from medbp.report.report import Report
 from medbp.report.studies.pathway import management, published
 
@@ -122,7 +122,7 @@ def test_regression_and_network_near_the_best_possible_error():
 def test_ladder_agrees_with_an_independent_least_squares_run(mimic):
     rungs = {name: rung.estimate for name, rung in climb(*mimic, seed=0).items()}
     expected = {"median": 4.13, "admission": 4.46, "without_nursing": 1.42, "all_inputs": 0.33, "copy_nursing": 0.22}
-    assert rungs == pytest.approx(expected, rel=0.15)
+    assert rungs == pytest.approx(expected, rel=0.15)  # other folds, and our regression is penalised
     assert rungs["copy_nursing"] == pytest.approx(19 / 88)  # the proxy is one day short in 19 stays
 
 
@@ -157,6 +157,7 @@ def test_a_private_report_shows_no_single_stay_and_no_rare_unit(tmp_path):
     management.show_course(report, typical_course(cohort, treatment_units(cohort)))
     assert (list(report.tables), list(report.figures)) == (["errors", "course"], [])
     assert report.tables["course"].rows[1] == ["rare", "–", "–", "–"]
+    assert np.isnan(shortening(cohort, ["rare"])["all_inputs"]["rare"].estimate)
 
 
 @pytest.mark.parametrize("at_admission", [True, False])
@@ -198,6 +199,7 @@ def test_a_study_from_orders_gives_the_course_and_reviews_its_own_table(tmp_path
 
     course = typical_course(cohort, treatment_units(cohort)).loc["antiplatelet"]
     assert (course["given"], course["days"].estimate, course["first_day"], course["last_day"]) == (24 / 31, 2, 2, 3)
+    assert as_stay(cohort, "antiplatelet")[0] == 2  # 2 to 4 March, counted as a stay between those dates would be
     validation = validate(cohort, TASK, MODELS, seed=0, repeats=1)
     assert list(climb(validation, None, seed=0)) == ["median", "first_day", "all_inputs"]
     save_model(tmp_path, validation, None)

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from medbp.cohort.spec import DAYS_IN
 from medbp.evaluation.arrays import Floats
 from medbp.evaluation.comparison import cross_validate
 from medbp.evaluation.intervals import Interval, spread
@@ -15,7 +14,7 @@ from medbp.evaluation.parallel import rerun
 from medbp.evaluation.tasks import Estimator
 from medbp.evaluation.validation import Validation
 from medbp.protocols.pathway.experiment import Experiment
-from medbp.protocols.pathway.units import nursing_column, time_unit, without_nursing
+from medbp.protocols.pathway.units import as_stay, without_nursing
 
 
 def climb(validation: Validation, admission: Validation | None, seed: int) -> dict[str, Interval]:
@@ -35,8 +34,8 @@ def climb(validation: Validation, admission: Validation | None, seed: int) -> di
     if (others := without_nursing(cohort)) is not None:
         rungs["without_nursing"] = regression_on(others.X)
     rungs["all_inputs"] = comparison.main_score("regression")
-    if (column := nursing_column(cohort)) is not None:
-        nursing = cohort.X[:, [column]] / DAYS_IN[time_unit(cohort)]
+    if cohort.spec.nursing:
+        nursing = as_stay(cohort, cohort.spec.nursing).to_numpy()[:, np.newaxis]
         copied = np.where(np.isnan(nursing), comparison.predictions["baseline"], nursing)
         rungs["copy_nursing"] = replace(comparison, predictions={"copy": copied}).main_score("copy")
     return rungs

@@ -5,6 +5,7 @@ import pandas as pd
 import statsmodels.tools.sm_exceptions  # noqa: F401  (loaded any later, it undoes regression_table's warning filter)
 
 from medbp.cohort import Cohort, InputError
+from medbp.cohort.columns import FEWEST_PATIENTS
 from medbp.cohort.errors import quoted
 from medbp.cohort.spec import DAYS_IN
 from medbp.evaluation.coefficients import regression_table
@@ -16,6 +17,16 @@ WITHIN_STAY = 0.95  # of rows; the rest may be slips
 
 def time_unit(cohort: Cohort) -> str:
     return cohort.spec.outcome.unit or "days"
+
+
+def as_stay(cohort: Cohort, unit: str) -> pd.Series:
+    """A unit's days on the stay's own scale. Orders count the first and the last day; two dates count only one."""
+    extra_day = bool(cohort.orders and unit in cohort.orders.days and cohort.spec.outcome.start)
+    return (cohort.inputs[unit] - extra_day).clip(lower=0) / DAYS_IN[time_unit(cohort)]
+
+
+def patients_given(cohort: Cohort, unit: str) -> int:
+    return len(np.unique(cohort.groups[cohort.inputs[unit] > 0]))
 
 
 def nursing_column(cohort: Cohort) -> int | None:
@@ -58,10 +69,10 @@ def typical_course(cohort: Cohort, units: list[str]) -> pd.DataFrame:
         days = cohort.inputs[unit]
         given = (days > 0).to_numpy()
         course[unit] = {
-            "patients": len(np.unique(cohort.groups[given])),
+            "patients": patients_given(cohort, unit),
             "given": given.sum() / max(days.count(), 1),
             "days": Interval(*days[given].quantile([0.5, 0.25, 0.75])),
-            "share_of_stay": (days / (cohort.y * DAYS_IN[time_unit(cohort)]))[given].median(),
+            "share_of_stay": (as_stay(cohort, unit) / cohort.y)[given].clip(upper=1).median(),
         }
         if cohort.orders and unit in cohort.orders.days:
             course[unit]["first_day"] = cohort.orders.first_day[unit][given].median()
@@ -72,10 +83,12 @@ def typical_course(cohort: Cohort, units: list[str]) -> pd.DataFrame:
 def one_day_shorter(cohort: Cohort, units: list[str]) -> pd.Series:
     """How the stay differs when a unit is a day shorter and the other inputs are equal: an association.
 
-    It is the unpenalised regression's coefficient, as a penalty would pull the interval off its target.
+    It is the unpenalised regression's coefficient, as a penalty would pull the interval off its target. A unit
+    that very few patients had gets none, as its interval would be far too narrow.
     """
     fit = regression_table(Continuous(), cohort.X, cohort.y, cohort.groups, list(cohort.schema.names))
-    longer = [fit.table["effect"][unit] if unit in fit.table.index else UNDEFINED for unit in units]
+    known = [unit for unit in units if unit in fit.table.index and patients_given(cohort, unit) >= FEWEST_PATIENTS]
+    longer = [fit.table["effect"][unit] if unit in known else UNDEFINED for unit in units]
     return pd.Series([Interval(-each.estimate, -each.high, -each.low) for each in longer], units, dtype=object)
 
 

@@ -46,7 +46,7 @@ def show_shortening(report: Report, changes: pd.DataFrame) -> None:
         return
     report.record("pathway.shortening", changes)
     if not any(np.isfinite(limits(changes[column])[0]).any() for column in changes):
-        report.say("No change in stay is shown for a shorter unit, as the complete rows cannot support a regression.")
+        report.say("No change in stay is shown for a shorter unit, as too few complete rows bear on it.")
         return
     table = changes.rename(columns={"all_inputs": "All other inputs equal", "without_nursing": "Nursing days left out"})
     label = f"Difference in stay, in {time_unit(report.cohort)}"

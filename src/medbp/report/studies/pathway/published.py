@@ -57,7 +57,7 @@ def show_table1(report: Report, split: Mapping[str, Ints]) -> None:
     key = ", ".join(f"{column} is {name}" for column, name in zip(columns, [*names, "the stay"], strict=True))
     cut = f" The first {len(names)} of {len(cohort.schema.names):,} inputs." * (names != cohort.schema.names)
     for name, values, caption, formats in (
-        ("table1", raw, f"The first training stays, in the layout of the paper's Table 1: {key}.{cut}", "g"),
+        ("table1", raw, f"The first training stays, laid out as the paper's Table 1: {key}.{cut}", "g"),
         ("normalised", normalised, "The same stays, normalised.", ".2f"),
     ):
         table = pd.DataFrame(values, pd.RangeIndex(1, len(rows) + 1, name="Stay"), columns)
@@ -70,7 +70,8 @@ def show_sizes(report: Report, run: Mapping[int, Trial], facts: Mapping[str, Any
     figure, (errors, iterations) = new_figure(2, height=2.9)
     for part, marker in zip(PARTS, "os", strict=True):
         errors.plot(sizes[f"mean_{part}"], marker=marker, color=COLOURS[part], label=part.capitalize())
-    errors.set(xlabel="Hidden nodes", ylabel="Mean relative error", xticks=sizes.index, ylim=(0, None))
+    errors.set(xlabel="Hidden nodes", ylabel="Mean relative error", xticks=sizes.index)
+    errors.set_ylim(0, 1.05 * errors.get_ylim()[1])
     as_percent(errors.yaxis)
     iterations.bar(sizes.index, sizes["iterations"], color=SKY)
     iterations.plot(peak["hidden"], peak["iterations"], "x", color=PAPER, markersize=7, label="The paper's peak")
