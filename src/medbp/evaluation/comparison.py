@@ -67,7 +67,7 @@ class Comparison:
         for model, predictions in self.predictions.items():
             repeats = list(map(partial(self.task.other_scores, self.y), predictions, self.folds))
             scores[model] = {self.task.metric: self.main_score(model)} | {
-                name: self.interval((repeat[name] for repeat in repeats), METRICS[name].scale) for name in repeats[0]
+                name: self._score(name, [repeat[name] for repeat in repeats]) for name in repeats[0]
             }
         if "baseline" in scores:  # its predictions differ only by fold, so a slope would be an artefact
             scores["baseline"]["calibration_slope"] = UNDEFINED
@@ -112,6 +112,10 @@ class Comparison:
             predictions=predictions,
             fitted={},
         )
+
+    def _score(self, name: str, repeats: list[Estimate]) -> Interval:
+        metric = METRICS[name]
+        return combine(repeats, self.groups, metric.scale, self.inflation, FOLDS if metric.hangs_on_fit else 0)
 
     @cached_property
     def _main_scores(self) -> dict[str, list[Estimate]]:

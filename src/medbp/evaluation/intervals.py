@@ -49,12 +49,18 @@ def cross_validation_inflation(folds: int, repeats: int) -> float:
     return 1 / repeats + folds / (folds - 1)
 
 
-def combine(repeats: Sequence[Estimate], groups: Ints, scale: Scale, inflation: float = 1.0) -> Interval:
-    """The mean of one estimate per repeat of the cross-validation, with its 95% interval."""
+def combine(repeats: Sequence[Estimate], groups: Ints, scale: Scale, inflation: float = 1.0, fits: int = 0) -> Interval:
+    """The mean of one estimate per repeat of the cross-validation, with its 95% interval.
+
+    A repeat averages several fitted models. Giving their number as `fits` adds how much one such model
+    differs from the next, for a metric that hangs on the particular fit.
+    """
     value = float(np.mean([estimate.value for estimate in repeats]))
     if not np.isfinite(value):
         return UNDEFINED
     variance = inflation * float(np.mean([estimate.variance(groups) for estimate in repeats]))
+    if len(repeats) > 1:
+        variance += fits * float(np.var([estimate.value for estimate in repeats], ddof=1))
     patients = min(estimate.patients(groups) for estimate in repeats)
     quantile = float(special.stdtrit(max(patients - 1, 1), 1 - TAIL))
     margin = quantile * float(np.sqrt(variance))
@@ -64,7 +70,7 @@ def combine(repeats: Sequence[Estimate], groups: Ints, scale: Scale, inflation: 
     if scale in ("share", "rank"):
         low, high = _wilson(value, variance, quantile)
         if scale == "share":
-            low, high = min(low, value * (1 - unseen)), max(high, value + unseen * (1 - value))
+            low, high = max(0, min(low, value - unseen)), min(1, max(high, value + unseen))
         else:  # patients of an unseen kind would be ranked by chance
             by_chance = value + unseen * (0.5 - value)
             low, high = min(low, by_chance), max(high, by_chance)

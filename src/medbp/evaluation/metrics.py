@@ -13,6 +13,7 @@ class Metric:
     label: str
     scale: Scale
     format: str = ".3f"
+    hangs_on_fit: bool = False  # it moves with each fit's penalty, and its interval must allow for that
 
 
 METRICS = {
@@ -28,7 +29,7 @@ METRICS = {
     "f1": Metric("F1", "share"),
     "brier": Metric("Brier score", "positive"),
     "integrated_brier": Metric("Integrated Brier score", "positive"),
-    "calibration_slope": Metric("Calibration slope", "real", ".2f"),
+    "calibration_slope": Metric("Calibration slope", "real", ".2f", hangs_on_fit=True),
     "calibration_intercept": Metric("Calibration intercept", "real", ".2f"),
     **{f"net_benefit_{percent}": Metric(f"Net benefit at {percent}%", "real") for percent in TABLE_THRESHOLDS},
     "mae": Metric("MAE", "positive", ".2f"),

@@ -35,6 +35,13 @@ class Recipe:
     starts: int = 1
     target: Floats | None = None
 
+    def build(self, penalty: float | None, rows: int, seed: int) -> Estimator:
+        if self.penalised is None or penalty is None:
+            return seeded(self.estimator, seed)
+        estimator = self.penalised(penalty, rows)
+        estimator.random_state = seed  # it is new, and cloning would cost a tenth of a small fit
+        return estimator
+
     def for_rows(self, rows: Mask) -> "Recipe":
         return self if self.target is None else replace(self, target=self.target[rows])
 
@@ -141,15 +148,12 @@ def _train(
     penalty: float | None,
     rng: np.random.Generator,
 ) -> Fitted:
-    estimator, target = recipe.estimator, y if recipe.target is None else recipe.target
-    offset, unit = 0.0, 1.0
-    if recipe.penalised and penalty is not None:
-        estimator = recipe.penalised(penalty, len(y))
-        if isinstance(task, Continuous):  # so that a penalty means the same in any unit
-            offset, unit = float(y.mean()), float(y.std()) or 1.0
-            target = (y - offset) / unit
+    target, offset, unit = y if recipe.target is None else recipe.target, 0.0, 1.0
+    if recipe.penalised and isinstance(task, Continuous):  # so that a penalty means the same in any unit
+        offset, unit = float(y.mean()), float(y.std()) or 1.0
+        target = (y - offset) / unit
     seeds = rng.integers(2**31, size=recipe.starts).tolist()
-    estimators = [seeded(estimator, seed).fit(prepared, target) for seed in seeds]
+    estimators = [recipe.build(penalty, len(y), seed).fit(prepared, target) for seed in seeds]
     return Fitted(task, preparation, estimators, penalty, offset, unit)
 
 

@@ -14,6 +14,7 @@ from medbp.evaluation.estimate import Estimate, mean, undefined
 
 CUT_OFF = 0.5
 TABLE_THRESHOLDS = (10, 25, 50)  # per cent
+LEAST_LOGIT_SPREAD = 0.05  # below it, risks differ more by fold than by patient
 SUREST_RISK = 1e-4  # a linear output unit can leave (0, 1), where it has no logit
 
 
@@ -72,11 +73,13 @@ def calibration_intercept(events: Events, risk: Floats) -> Estimate:
 def calibration_slope(events: Events, risk: Floats) -> Estimate:
     """The logistic slope of the event on the predicted log-odds; below 1, risks are too extreme.
 
-    Undefined when the risks are constant or separate the classes completely.
+    Undefined when the risks hardly vary, or separate the classes completely.
     """
     logit, weight, case = _logit(risk), events.weight, events.happened
     cases, controls = logit[case & (weight > 0)], logit[~case & (weight > 0)]
-    if not (len(cases) and len(controls) and cases.min() < controls.max() and controls.min() < cases.max()):
+    if logit.std() < LEAST_LOGIT_SPREAD or not (len(cases) and len(controls)):
+        return undefined(len(risk))
+    if not (cases.min() < controls.max() and controls.min() < cases.max()):
         return undefined(len(risk))
     design = np.column_stack([np.ones(len(logit)), (logit - logit.mean()) / logit.std()])
     coefficients = np.zeros(2)
