@@ -5,14 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from medbp.cohort import InputError, Schema
+from medbp.cohort import InputError
 from medbp.cohort.errors import listed
-from medbp.cohort.formats import open_table
-from medbp.cohort.new_patients import NewPatients, read_new_patients
+from medbp.cohort.new_patients import NewPatients, open_like, patients_in
 from medbp.cohort.outcomes import read_duration
-from medbp.cohort.spec import Reading
-from medbp.cohort.table import Table
-from medbp.cohort.workbook import SeveralSheets
 from medbp.evaluation.metrics import PREDICTION_COVERAGE
 from medbp.evaluation.prediction import predict, review_stays
 from medbp.evaluation.saved_model import Expectation, SavedModel
@@ -23,13 +19,13 @@ def predict_stays(
 ) -> tuple[NewPatients, pd.DataFrame]:
     """The table's rows, and the columns to add. A table that cannot be reviewed still gets its predictions."""
     needed = [*expected.stay.columns, *(known.name for known in expected.inputs.columns)]
-    table = _open(path, model.inputs, [*needed, *(known.name for known in model.inputs.columns)], options)
+    table = open_like(model.inputs, path, [*needed, *(known.name for known in model.inputs.columns)], **options)
     try:
         if lacking := [name for name in needed if name not in table]:
             raise InputError(f"{table.file} lacks {listed(lacking)}.")
         stay = read_duration(table, expected.stay)
     except InputError as reason:
-        patients = read_new_patients(path, model.inputs, **options)
+        patients = patients_in(table, model.inputs)
         return _noted(patients, f"No stay is marked as longer than expected: {reason}"), predict(model, patients.X)
 
     # The table of a study with [orders] has no days of treatment, and the review needs none.
@@ -39,7 +35,7 @@ def predict_stays(
     inputs = {known.name: known for known in schema.columns + expected.inputs.columns}
     schema = schema.model_copy(update={"columns": list(inputs.values())})
     if inputs:
-        patients = read_new_patients(path, schema, **options)
+        patients = patients_in(table, schema)
     else:
         rows = pd.RangeIndex(len(table))
         patients = NewPatients(table.to_frame(), pd.DataFrame(index=rows), schema, pd.Series("", rows), table.remarks)
@@ -58,15 +54,3 @@ def predict_stays(
 
 def _noted(patients: NewPatients, note: str) -> NewPatients:
     return replace(patients, notes=[*patients.notes, note])
-
-
-def _open(path: Path, schema: Schema, wanted: list[str], options: dict[str, str | int | None]) -> Table:
-    """The table as `read_new_patients` opens it."""
-    stated = {key: value for key, value in options.items() if value is not None}
-    reading = Reading.checked(schema.reading.for_another_file().model_dump() | {"decimal": None} | stated)
-    try:
-        return open_table(path, reading, wanted)
-    except SeveralSheets:
-        if not isinstance(schema.reading.sheet, str):
-            raise
-        return open_table(path, reading.for_another_file(schema.reading.sheet), wanted)

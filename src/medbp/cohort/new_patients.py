@@ -49,19 +49,30 @@ class Conformed:
     unknown: NDArray[np.bool_]  # an unseen category, or text where a number belongs
 
 
-def read_new_patients(path: str | Path, schema: Schema, **options: str | int | None) -> NewPatients:
-    """Read patients to predict for. `options` are reading keys of the spec, such as sheet or decimal."""
+def open_like(schema: Schema, path: Path, wanted: list[str], **options: str | int | None) -> Table:
+    """Open another table with the schema's reading keys. `options`, such as sheet or decimal, override them."""
     stated = {key: value for key, value in options.items() if value is not None}
     # Each input remembers its own decimal mark, which yields to what the new file shows.
     reading = Reading.checked(schema.reading.for_another_file().model_dump() | {"decimal": None} | stated)
-    wanted = list(dict.fromkeys(schema.column_of(known) for known in schema.columns))
     try:
-        table = open_table(Path(path), reading, wanted)
+        return open_table(path, reading, wanted)
     except SeveralSheets:
         if not isinstance(schema.reading.sheet, str):
             raise
-        table = open_table(Path(path), reading.for_another_file(schema.reading.sheet), wanted)
-    if lacking := [name for name in wanted if name not in table]:
+        return open_table(path, reading.for_another_file(schema.reading.sheet), wanted)
+
+
+def read_new_patients(path: str | Path, schema: Schema, **options: str | int | None) -> NewPatients:
+    """Read patients to predict for. `options` are reading keys of the spec, such as sheet or decimal."""
+    return patients_in(open_like(schema, Path(path), _columns(schema), **options), schema)
+
+
+def _columns(schema: Schema) -> list[str]:
+    return list(dict.fromkeys(schema.column_of(known) for known in schema.columns))
+
+
+def patients_in(table: Table, schema: Schema) -> NewPatients:
+    if lacking := [name for name in _columns(schema) if name not in table]:
         units = any(known.origin == "orders" and known.name in lacking for known in schema.columns)
         raise InputError(
             f"{table.file} lacks the model's input column(s) {listed(lacking)}. "

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from statsmodels.genmod.families import Binomial, Gaussian
+from statsmodels.genmod.generalized_linear_model import GLM
 
+from medbp.cohort.columns import FEWEST_PATIENTS
 from medbp.evaluation.arrays import Floats, Ints
 from medbp.evaluation.intervals import UNDEFINED, Interval
 from medbp.evaluation.tasks import Diagnosis, Survival, Task
@@ -59,9 +62,15 @@ def regression_table(task: Task, X: Floats, y: Floats, groups: Ints, names: list
     except _NoFitError as reason:
         return Coefficients(effect, pd.DataFrame(), len(frame), [*notes, f"No unpenalised fit is shown: {reason}."])
 
+    rare = [
+        name for name, column in frame.items() if len(np.unique(groups[column != column.median()])) < FEWEST_PATIENTS
+    ]
+    if rare:
+        notes.append(f"No effect is shown, as it rests on under {FEWEST_PATIENTS} patients: {', '.join(rare)}.")
+    table.loc[rare] = np.nan
     limits = table[["estimate", "low", "high"]]
     if isinstance(task, Diagnosis | Survival):
-        separating = ~(table.pop("error") * frame.std() < UNBOUNDED)
+        separating = ~(table["error"] * frame.std() < UNBOUNDED) & ~table.index.isin(rare)
         if separating.any():
             notes.append(f"No finite effect, as it separates the outcomes: {', '.join(table.index[separating])}.")
         table.loc[separating] = np.nan
@@ -89,9 +98,6 @@ def _redundant(frame: pd.DataFrame) -> list[str]:
 
 
 def _glm(task: Task, frame: pd.DataFrame, y: Floats, groups: Ints) -> pd.DataFrame:
-    from statsmodels.genmod.families import Binomial, Gaussian
-    from statsmodels.genmod.generalized_linear_model import GLM
-
     binary = isinstance(task, Diagnosis)
     model = GLM(y, np.column_stack([np.ones(len(y)), frame]), family=Binomial() if binary else Gaussian())
     plain = result = model.fit(use_t=not binary)

@@ -15,7 +15,7 @@ from medbp.evaluation.metrics import METRICS
 from medbp.evaluation.models import Fitted, Recipe, fit
 from medbp.evaluation.parallel import run_each
 from medbp.evaluation.risk_metrics import Events, net_benefit
-from medbp.evaluation.tasks import Task
+from medbp.evaluation.tasks import Continuous, Task
 
 FOLDS = 5
 THRESHOLDS = np.arange(1, 20) / 20
@@ -80,14 +80,18 @@ class Comparison:
         values = np.array([self.task.headline(repeat) for repeat in self.predictions[model]])
         shuffled = np.random.default_rng(0).permutation(len(self.y))  # so that ties ignore the row order
         place = np.argsort([np.lexsort((shuffled, repeat)) for repeat in values]) * bins // len(self.y)
-        scale: Scale = "share" if self.task.higher_is_better else "real"
-        return pd.DataFrame(
-            {
-                "predicted": values[place == group].mean(),
-                "observed": self.interval((mean(observed, weight * rows) for rows in place == group), scale),
-            }
-            for group in range(bins)
-        )
+        curve = []
+        for group in range(bins):
+            members = place == group
+            predicted = float(values[members].mean())
+            if isinstance(self.task, Continuous):  # the spread of outcomes that was predicted is not uncertainty
+                repeats = (
+                    mean(observed - value + predicted, rows) for value, rows in zip(values, members, strict=True)
+                )
+                curve.append((predicted, self.interval(repeats, "real")))
+            else:
+                curve.append((predicted, self.interval((mean(observed, weight * rows) for rows in members), "share")))
+        return pd.DataFrame(curve, columns=["predicted", "observed"])
 
     def decision_curves(self) -> pd.DataFrame:
         """Net benefit by threshold, for each model and for treating everyone."""

@@ -11,8 +11,8 @@ from scipy import special
 from medbp.evaluation.arrays import Ints
 from medbp.evaluation.estimate import Estimate
 
-# What a metric can be: any number, above zero, a share of patients, or a share of correctly ranked pairs.
-Scale = Literal["real", "positive", "share", "rank", "rank difference"]
+# What a metric can be: any number, above zero, below one, a share of patients, or a share of well-ranked pairs.
+Scale = Literal["real", "positive", "below one", "share", "rank", "rank difference"]
 TAIL = 0.025
 
 
@@ -77,6 +77,9 @@ def combine(repeats: Sequence[Estimate], groups: Ints, scale: Scale, inflation: 
         return Interval(value, low, high)
     if scale == "positive" and value > 0:
         return Interval(value, value * float(np.exp(-margin / value)), value * float(np.exp(margin / value)))
+    if scale == "below one" and value < 1:
+        factor = float(np.exp(margin / (1 - value)))
+        return Interval(value, 1 - (1 - value) * factor, 1 - (1 - value) / factor)
     if scale == "rank difference":
         margin = max(margin, unseen / 2)
     return Interval(value, value - margin, value + margin)

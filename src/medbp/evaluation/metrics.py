@@ -35,7 +35,7 @@ METRICS = {
     "mae": Metric("MAE", "positive", ".2f"),
     "rmse": Metric("RMSE", "positive", ".2f"),
     "relative_error": Metric("Relative error", "positive", ".1%"),
-    "r2": Metric("R²", "real", ".2f"),
+    "r2": Metric("R²", "below one", ".2f"),
     "mean_error": Metric("Observed minus predicted", "real", ".2f"),
     "coverage": Metric(f"Coverage of the {PREDICTION_COVERAGE:.0%} prediction interval", "share", ".1%"),
     "interval_width": Metric("Width of that interval", "positive", ".2f"),

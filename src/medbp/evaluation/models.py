@@ -64,7 +64,9 @@ class Fitted:
     def predict_prepared(self, prepared: Floats) -> Floats:
         total = sum(self.task.predict(estimator, prepared) for estimator in self.estimators)
         prediction = np.asarray(self.offset + self.unit * total / len(self.estimators))
-        return prediction + np.array([0, -self.margin, self.margin]) if self.margin else prediction
+        if isinstance(self.task, Continuous):  # a stay is never negative
+            return np.maximum(prediction + np.array([0, -self.margin, self.margin]), 0)
+        return prediction
 
 
 def mean_imputer() -> Estimator:

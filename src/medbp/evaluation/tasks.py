@@ -121,7 +121,7 @@ class Diagnosis(Task):
 
 @dataclass(frozen=True)
 class Continuous(Task):
-    """A continuous outcome. A prediction is (n, 3): the value, then the limits of its prediction interval."""
+    """A positive amount. A prediction is (n, 3): the value, then the limits of its prediction interval."""
 
     metric = "mae"
     higher_is_better = False

@@ -36,6 +36,10 @@ def answer(validation: Validation, endpoint: str) -> list[str]:
     gains = [comparison.difference(model, minus="baseline") for model in ("regression", "tuned_network")]
     if not any(gain.low > 0 if validation.task.higher_is_better else gain.high < 0 for gain in gains):
         sentences.append("Neither model is clearly better than using no predictors at all.")
+    if isinstance(validation.task, Continuous):
+        sentences.append(
+            "Days of treatment are known only at discharge: as inputs they describe a stay, and cannot forecast it."
+        )
     if allowed := validation.cohort.spec.allow:
         sentences.append(
             f"The spec exempts {', '.join(allowed)} from the checks for inputs that give the outcome away. "

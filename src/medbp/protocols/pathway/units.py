@@ -2,10 +2,8 @@
 
 import numpy as np
 import pandas as pd
-import statsmodels.tools.sm_exceptions  # noqa: F401  (loaded any later, it undoes regression_table's warning filter)
 
 from medbp.cohort import Cohort, InputError
-from medbp.cohort.columns import FEWEST_PATIENTS
 from medbp.cohort.errors import quoted
 from medbp.cohort.spec import DAYS_IN
 from medbp.evaluation.coefficients import regression_table
@@ -83,12 +81,10 @@ def typical_course(cohort: Cohort, units: list[str]) -> pd.DataFrame:
 def one_day_shorter(cohort: Cohort, units: list[str]) -> pd.Series:
     """How the stay differs when a unit is a day shorter and the other inputs are equal: an association.
 
-    It is the unpenalised regression's coefficient, as a penalty would pull the interval off its target. A unit
-    that very few patients had gets none, as its interval would be far too narrow.
+    It is the unpenalised regression's coefficient, as a penalty would pull the interval off its target.
     """
     fit = regression_table(Continuous(), cohort.X, cohort.y, cohort.groups, list(cohort.schema.names))
-    known = [unit for unit in units if unit in fit.table.index and patients_given(cohort, unit) >= FEWEST_PATIENTS]
-    longer = [fit.table["effect"][unit] if unit in known else UNDEFINED for unit in units]
+    longer = [fit.table["effect"][unit] if unit in fit.table.index else UNDEFINED for unit in units]
     return pd.Series([Interval(-each.estimate, -each.high, -each.low) for each in longer], units, dtype=object)
 
 
