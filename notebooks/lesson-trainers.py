@@ -43,7 +43,8 @@ x, y = np.array([1.0, -0.5]), 1
 w, b = np.array([[0.6, 0.2], [-0.3, 0.8]]), np.array([0.1, -0.1])
 v, c = np.array([[-0.5, 0.7]]), np.array([0.2])
 
-h = np.tanh(w @ x + b)
+sums = w @ x + b
+h = np.tanh(sums)
 z = v @ h + c
 p = 1 / (1 + np.exp(-z))
 
@@ -67,7 +68,7 @@ np.testing.assert_allclose(gradient, step.gradient, rtol=0, atol=1e-12)
 np.testing.assert_allclose(gradient, step.nudged, rtol=0, atol=1e-8)
 np.testing.assert_allclose(step.weights - learning_rate * gradient, step.new_weights, rtol=0, atol=1e-12)
 
-hand = {"x": x, "h": h, "z": z, "p": p, "delta": delta, "hidden_delta": hidden_delta}
+hand = {"x": x, "sums": sums, "h": h, "z": z, "p": p, "delta": delta, "hidden_delta": hidden_delta}
 show_step(page, hand, gradient, step, learning_rate)
 
 # %% [markdown]

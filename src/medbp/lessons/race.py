@@ -11,8 +11,9 @@ from medbp.evaluation.parallel import rerun
 from medbp.evaluation.tasks import Diagnosis
 from medbp.lessons.truths import Sample
 from medbp.network import BPClassifier
+from medbp.network.architecture import Architecture
 from medbp.network.losses import BINARY
-from medbp.network.objective import Architecture, Objective, Point
+from medbp.network.objective import Objective, Point
 from medbp.network.starts import nguyen_widrow
 from medbp.network.stopping import Stop
 from medbp.network.training import TRAINERS, train

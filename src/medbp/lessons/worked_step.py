@@ -7,9 +7,10 @@ import numpy as np
 from scipy.special import expit
 
 from medbp.evaluation.arrays import Floats
+from medbp.network.architecture import Architecture
 from medbp.network.layers import Layer, Network, flatten, unflatten
 from medbp.network.losses import BINARY
-from medbp.network.objective import Architecture, Objective
+from medbp.network.objective import Objective
 from medbp.network.training import TRAINERS, train
 
 NUDGE = 1e-6

@@ -14,8 +14,8 @@ from medbp.report.style import BLUE, GREEN, ORANGE, PAPER, VERMILION, new_figure
 HEADINGS = {
     "passes": "Passes to the finish",
     "training_loss": "Training loss at the end",
-    "fresh_loss": "New patients, at the end",
-    "stopped_loss": "New patients, stopped early",
+    "fresh_loss": "Loss on new patients",
+    "stopped_loss": "The same, stopped early",
 }
 
 

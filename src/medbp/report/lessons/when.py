@@ -65,7 +65,8 @@ def show_leads(page: Page, results: Results, samples: Mapping[int, int]) -> None
         "lead",
         _leads(results),
         "The tuned network's score on new patients, minus regression's: above zero, the network wins. Bands are 95% "
-        "Monte Carlo intervals of the mean. The papers' training sizes are on top; the colorectal range is inferred.",
+        "Monte Carlo intervals of the mean. The papers' training sizes are on top; the colorectal and diabetes ones "
+        "are inferred.",
         "The network's lead against training size for three shapes of truth, with a panel each for diagnosis and "
         "survival, under a strip that marks the five papers' sizes.",
     )
@@ -114,6 +115,8 @@ def _leads(results: Results) -> Figure:
 
     for axes, (outcome, shapes) in zip(panels, results.items(), strict=True):
         axes.axhline(0, color=GREY, linewidth=1)
+        for side, height in (("Network wins", 0.9), ("Regression wins", 0.05)):
+            axes.text(0.42, height, side, transform=axes.transAxes, ha="center", color=GREY)
         for shape, scores in shapes.items():
             band(axes, scores.index, scores["lead"], label=f"{shape.capitalize()} truth", **SHAPE_STYLES[shape])
         axes.set_ylabel(f"{outcome.capitalize()}:\nlead in {METRIC_LABELS[outcome]}")

@@ -20,7 +20,7 @@ HEIGHTS = ((1, -1), (1, -1), (0,))
 
 
 def show_step(page: Page, hand: Mapping[str, Floats], gradient: Floats, step: Step, learning_rate: float) -> None:
-    """`hand` holds x, h, z, p, delta and hidden_delta; `gradient` is the one worked out from them."""
+    """`hand` holds x, sums, h, z, p, delta and hidden_delta; `gradient` is the one worked out from them."""
     page.record("step", {**hand, "learning_rate": learning_rate, "new_risk": step.new_risk})
     page.record("step.loss", {"before": step.loss, "after": step.new_loss})
     page.record("step.weights", {"before": step.weights, "after": step.new_weights})
