@@ -111,7 +111,8 @@ class Experiment:
     def cost(self, seed: int) -> int:
         """The work of a rerun relative to a usual one, from a few trial runs."""
         runs = rerun(self.run, PILOT_RUNS, seed)
-        work = np.mean([run.network.n_epochs_ * (run.training.cases + run.training.controls) for run in runs])
+        epochs = float(np.mean([run.network.n_epochs_ for run in runs]))
+        work = epochs * (runs[0].training.cases + runs[0].training.controls)
         reference = runs[0].reference
         prepared = (reference.cases + reference.controls) * self.cohort.X.shape[1] if reference else 0
         return math.ceil((work + prepared / VALUES_PER_WORK) / USUAL_WORK)
