@@ -10,7 +10,7 @@ from medbp import BPRegressor
 from medbp.evaluation.comparison import cross_validate
 from medbp.evaluation.folds import assign_folds
 from medbp.evaluation.importance import permutation_importance
-from medbp.evaluation.models import Recipe, four_models, mean_imputer, rivals
+from medbp.evaluation.models import Recipe, fit, four_models, mean_imputer, rivals
 from medbp.evaluation.selection import Strongest
 from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
 
@@ -104,3 +104,10 @@ def test_folds_keep_patients_whole_and_classes_level(seed):
     folds = assign_folds(y, patients, 5, rng)
     assert len(set(zip(patients, folds, strict=True))) == 43
     assert sorted(len(set(patients[(folds == fold) & (y == 1)])) for fold in range(5)) == [1, 1, 2, 2, 2]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_network_tuned_on_few_patients_still_ranks_them(seed):
+    X, y = planted(lambda X: 0, rows=40)
+    network = fit(rivals(Diagnosis())["tuned_network"], Diagnosis(), X, y, np.arange(40), seed)
+    assert np.ptp(network.predict(X)) > 0.01

@@ -134,11 +134,19 @@ def _tune(
             _train(inner, task, step, prepared[train], y[train], penalty, rng).predict_prepared(prepared[~train])
             for inner, train, step, prepared in splits
         ]
+        if penalty not in (None, PENALTIES[-1]) and any(_collapsed(task, fold) for fold in held_out):
+            continue
         losses[penalty] = loss_of(np.concatenate(held_out)[original_order])
         best = min(losses, key=lambda tried: losses[tried].mean())
         if losses[penalty].mean() > OVERFITTED * losses[best].mean():
             break
     return best, losses[best]
+
+
+def _collapsed(task: Task, prediction: Floats) -> bool:
+    """Too strong a penalty sets a network's weights to zero, and it then ranks patients by rounding error."""
+    risk = task.headline(prediction)
+    return not isinstance(task, Continuous) and bool(np.ptp(risk) < 0.002 * risk.mean())
 
 
 def _train(
