@@ -50,7 +50,7 @@ def show_design(report: Report, run: Run) -> None:
     report.figure(
         "network",
         network_diagram(layers, ["inputs", "logistic nodes", "linear output"]),
-        "The network, as in the paper's Figure 1. An output above 0.5 is a positive result.",
+        "Our version of the paper's Figure 1. An output above 0.5 is a positive result.",
         "Three columns of nodes, each joined to every node of the next column.",
     )
 
@@ -98,12 +98,15 @@ def show_reruns(report: Report, reruns: pd.DataFrame, facts: Mapping[str, Any]) 
     paper, found = TwoByTwo(**facts["test"]), summarise(reruns)
     as_good = as_good_as(reruns, paper)
     report.record("published.reruns", found | {"as_good": as_good})
+    figure = rerun_histograms(
+        {label: reruns[rate] for rate, label in RATES.items()},
+        {label: paper.estimates()[rate] for rate, label in RATES.items()},
+    )
+    for axes in figure.axes:  # wide bars would otherwise draw ticks beyond 100%
+        axes.set_xticks([0, 0.25, 0.5, 0.75, 1])
     report.figure(
         "reruns",
-        rerun_histograms(
-            {label: reruns[rate] for rate, label in RATES.items()},
-            {label: paper.estimates()[rate] for rate, label in RATES.items()},
-        ),
+        figure,
         f"The whole experiment {len(reruns):,} times, each with a new split and new starting weights.",
         "Histograms of test sensitivity and specificity over the reruns, with the paper's figures as dashed lines.",
     )

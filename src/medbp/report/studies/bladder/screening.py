@@ -81,5 +81,5 @@ def show_batches(report: Report, comparison: Comparison) -> None:
         "batch",
         pd.DataFrame.from_dict(rows, orient="index", columns=["All pairs", "Pairs from one batch"]).rename_axis("AUC"),
         "Held-out AUC over all pairs of a case and a control, and over pairs from one batch, where knowing the batch "
-        "is no help. A dash means that some repeat had no such pair in a fold.",
+        "is no help. A model has a dash if there are too few such pairs.",
     )

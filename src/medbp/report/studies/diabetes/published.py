@@ -150,7 +150,9 @@ def show_reruns(
     report.section("The same experiment, many times")
     if experiment.rows < len(experiment.y):
         report.say(f"To save time, each run of this arm draws {experiment.rows:,} of the cleaned records.")
-    panels = {f"{REDUCTIONS[reduction]}: mean accuracy": table["accuracy"] for reduction, table in reruns.items()}
+    panels = {
+        f"{REDUCTIONS[reduction]}: mean accuracy": table["accuracy"].round(2) for reduction, table in reruns.items()
+    }
     report.figure(
         "reruns",
         rerun_histograms(panels, dict.fromkeys(panels, facts["mean_rate"])),
