@@ -36,7 +36,6 @@ from medbp.evaluation.parallel import use_cores
 from medbp.evaluation.tasks import Survival
 from medbp.evaluation.validation import for_recurrence, validate
 from medbp.papers import load_paper
-from medbp.protocols.budget import choose_reruns
 from medbp.protocols.colorectal import single, stress
 from medbp.protocols.colorectal.cleaning import paper_cleaning
 from medbp.protocols.colorectal.competing import competing_deaths
@@ -69,10 +68,11 @@ show_cohort(report)
 
 # %%
 facts = load_paper("colorectal").facts
-records = Records.of(cohort).draw(300 if quick else 1000, seed)
+everyone = Records.of(cohort)
+records = everyone.draw(200 if quick else 1000, seed)
 cleaning = paper_cleaning(inputs=15)
 cleaned = records.cleaned(cleaning)
-passes = 1 if quick else 3
+passes, seeds = (1, 2) if quick else (3, 10)  # of five folds; of single fits
 
 fits.show_cleaning(report, records, cleaning_table(records, cleaning))
 fits.show_restored(report, single.restored_gain(records, cleaning, passes, seed))
@@ -109,11 +109,11 @@ comparisons.show_models(report, runs, facts)
 # again, and clean and cross-validate each, to see what luck alone can do.
 
 # %%
-times = choose_reruns(40, quick=quick, asked=reruns)
+times = reruns or (2 if quick else 40)
 samples = {
-    int(size): draws(records, int(size), cleaning, {name: three[name] for name in models}, times, seed)
+    int(size): draws(everyone, int(size), cleaning, {name: three[name] for name in models}, times, seed)
     for size, models in facts["sizes"].items()
-    if int(size) <= len(records)
+    if int(size) <= len(everyone)
 }
 comparisons.show_sizes(report, samples, facts)
 
@@ -138,7 +138,7 @@ starts = {"network": network} | {
 }
 variants = Repeated.run(cleaned, starts | penalised, passes, seed)
 inside = Repeated.run(records, {"inside": make_pipeline(cleaning, network)}, passes, seed)
-errors = single.training_errors(cleaned, starts, choose_reruns(10, quick=quick), seed)
+errors = single.training_errors(cleaned, starts, seeds, seed)
 comparisons.show_variants(report, variants.beside(inside), errors)
 
 # %% [markdown]
@@ -148,7 +148,7 @@ comparisons.show_variants(report, variants.beside(inside), errors)
 # and with noise. We add each in turn. None of the three models is tuned for it.
 
 # %%
-added = 100 if quick else 200
+added = 50 if quick else 200
 harder = {
     "inputs": stress.with_inputs(cleaned, added, seed),
     "gaps": stress.with_gaps(records, 0.2, seed).cleaned(cleaning),
@@ -176,7 +176,7 @@ fits.show_explanation(report, single.explain_network(cohort, records, cleaning, 
 # patients were lost to follow-up. Nobody's life changes, so a sound model's predictions should not either.
 
 # %%
-lives = stress.predicted_lives(cleaned, network, [0, 0.25, 0.5, 0.75], choose_reruns(10, quick=quick), seed)
+lives = stress.predicted_lives(cleaned, network, [0, 0.25, 0.5, 0.75], seeds, seed)
 follow_up.show_censoring(report, lives, cleaned.limit)
 
 # %% [markdown]
@@ -224,7 +224,7 @@ if cohort.spec.recurrence:
     paper_network = Recipe(cleaning, PaperCurves(network, recurrence=True), target=outcomes(cohort))
     recurrence = validate(for_recurrence(cohort), task, four_models(task, paper_network), seed, repeats, quick)
     validated.show_discrimination(report, recurrence, "recurrence")
-    follow_up.show_competing_deaths(report, competing_deaths(Records.of(cohort)))
+    follow_up.show_competing_deaths(report, competing_deaths(everyone))
     follow_up.show_risk_groups(report, recurrence, "recurrence")
     for show in (validated.show_calibration, validated.show_net_benefit, validated.show_details):
         show(report, recurrence, "recurrence")

@@ -30,7 +30,7 @@ def explain(
 ) -> Explanation:
     """`sources` names the input behind each column of X, so that a category's columns are added up."""
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "IProgress not found")  # shap's progress bar, which is not used
+        warnings.simplefilter("ignore")  # about shap's plots and progress bar, which are not used
         import shap
 
     rng = np.random.default_rng(seed)

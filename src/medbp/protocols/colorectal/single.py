@@ -22,6 +22,7 @@ from medbp.protocols.colorectal.experiment import Models
 from medbp.protocols.colorectal.records import DEATH, DIED, RECURRED, TIME, Records
 
 RARE = 0.01
+MOST_CASES = 20
 
 
 def regression_tables(records: Records, cleaning: Estimator) -> dict[str, Coefficients]:
@@ -41,14 +42,18 @@ def training_errors(cleaned: Records, networks: Models, times: int, seed: int) -
         fits = (seeded(network, own).fit(cleaned.X, cleaned.y) for network in networks.values())
         return [fit.network_.history_["loss"][[0, -1]] for fit in fits]
 
-    by_network = np.moveaxis(rerun(once, times, seed), 0, -1)
+    by_network = np.stack(rerun(once, times, seed), axis=-1)
     spreads = [[spread(errors) for errors in stages] for stages in by_network]
     return pd.DataFrame(spreads, index=list(networks), columns=["start", "end"])
 
 
 def shown_cases(cohort: Cohort) -> list[str]:
     """The first column of the spec's `cases`. They may be real patients, so they need `public = true`."""
-    return list(map(str, cohort.cases.table.iloc[:, 0])) if cohort.cases is not None and cohort.spec.public else []
+    return (
+        list(map(str, cohort.cases.table.iloc[:MOST_CASES, 0]))
+        if cohort.cases is not None and cohort.spec.public
+        else []
+    )
 
 
 def predict_cases(cohort: Cohort, records: Records, cleaning: Estimator, models: Models, seed: int) -> pd.DataFrame:
@@ -56,16 +61,16 @@ def predict_cases(cohort: Cohort, records: Records, cleaning: Estimator, models:
     if cohort.cases is None or not (labels := shown_cases(cohort)):
         return pd.DataFrame()
     fitted, columns = clone(cleaning).fit(records.X, records.y), dict[str, Any]()
+    inputs, cases = cohort.cases.inputs[:MOST_CASES], fitted.transform(cohort.cases.X[:MOST_CASES])
     for name, model in models.items():
         predicted = seeded(model, seed).fit(fitted.transform(records.X), records.y)
-        columns[f"{name}_months"], columns[f"{name}_risk"] = predicted.predict(fitted.transform(cohort.cases.X)).T
-    inputs = cohort.cases.inputs
+        columns[f"{name}_months"], columns[f"{name}_risk"] = predicted.predict(cases).T
     columns["unknown"] = inputs.isna().sum(axis=1).to_numpy()
     columns["outside"] = [
         "; ".join(
             [flag for flag in flags.split("; ") if flag and not flag.endswith(": missing")] + rarities(cohort, row)
         )
-        for flags, (_, row) in zip(cohort.cases.flags, inputs.iterrows(), strict=True)
+        for flags, (_, row) in zip(cohort.cases.flags[:MOST_CASES], inputs.iterrows(), strict=True)
     ]
     return pd.DataFrame(columns, index=labels)
 

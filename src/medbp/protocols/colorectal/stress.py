@@ -71,6 +71,6 @@ def predicted_lives(
             survival.predict_restricted_mean(standard).mean(),
         ]
 
-    by_share = np.moveaxis(rerun(once, times, seed), 0, -1)
+    by_share = np.stack(rerun(once, times, seed), axis=-1)
     spreads = [[spread(reruns) for reruns in models] for models in by_share]
     return pd.DataFrame(spreads, index=list(shares), columns=["cox", "network", "bp_survival"])

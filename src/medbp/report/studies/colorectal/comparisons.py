@@ -75,7 +75,7 @@ def show_sizes(report: Report, draws: Mapping[int, pd.DataFrame], facts: Mapping
         rival = next(model for model in printed if model != "network")
         if "accuracy" in printed[rival]:
             label = f"Lead over {MODELS[rival]}, {size} patients"
-            leads[label] = (table["network"]["accuracy"] - table[rival]["accuracy"]).round(6)
+            leads[label] = (table["network"]["accuracy"] - table[rival]["accuracy"]).round(2)
             printed_leads[label] = printed["network"]["accuracy"] - printed[rival]["accuracy"]
     smallest = found[min(found)]
     columns = ["Patients", "Measure", "Model", "The paper", "One run", "Median (middle 95%)"]

@@ -12,7 +12,7 @@ from medbp.evaluation.intervals import Interval
 from medbp.protocols.colorectal.cleaning import MOST_MISSING
 from medbp.protocols.colorectal.models import SCREENING_P
 from medbp.protocols.colorectal.records import Records
-from medbp.protocols.colorectal.single import are_the_papers, shown_cases
+from medbp.protocols.colorectal.single import MOST_CASES, are_the_papers, shown_cases
 from medbp.report.blocks import p_value
 from medbp.report.report import Report
 from medbp.report.studies.colorectal.labels import event
@@ -37,10 +37,16 @@ def show_cleaning(report: Report, records: Records, table: pd.DataFrame) -> None
 
     report.section("As published")
     sampled = "a random sample of" if len(records) < len(report.cohort) - duplicates else "all"
+    removed = f" left once {duplicates:,} duplicate(s) are removed" if duplicates else ""
     report.say(
-        f"With {duplicates:,} duplicate(s) removed, this arm uses {sampled} {len(records):,} rows. "
+        f"This arm uses {sampled} {len(records):,} rows{removed}. "
         f"The network takes {found['kept']} of {len(table):,} columns."
     )
+    if found["kept"] < table["gain"].count():
+        report.say(
+            "As in the paper, the columns are chosen before the rows are split. That flatters every model in this arm, "
+            "and greatly if there are many to choose from. The validated arm is free of it."
+        )
     if report.cohort.recurrence is None:
         report.say("The spec has no recurrence, so the network's second output is death during follow-up.")
     labels = {"missing": "Missing", "winsorised": "Winsorised", "gain": "Information gain, bits", "kept": "Kept"}
@@ -63,7 +69,8 @@ def show_restored(report: Report, change: Interval | None) -> None:
 
 
 def show_regressions(report: Report, fits: Mapping[str, Coefficients]) -> None:
-    cox, logistic, columns = fits["cox"].table, fits["logistic"].table, {}
+    cox, logistic = fits["cox"].table, fits["logistic"].table
+    columns: dict[str, pd.Series] = {}
     report.record("published.regressions", fits)
     if not cox.empty:
         columns |= {
@@ -95,14 +102,17 @@ def show_cases(report: Report, ours: pd.DataFrame, printed: Mapping[str, Any]) -
     flags = (ours["unknown"].astype(str) + " input(s) unknown; " + ours["outside"]).str.removesuffix("; ")
     table = ours.assign(remarks=flags)
     caption = (
-        f"The example patients through both models; the risk is of {event(report)}. Unknown inputs take the mean or "
-        "mode. Remarks flag a patient at or beyond the cohort's edge, as far as its inputs can tell."
+        f"The example patients ({MOST_CASES} at most) through both models; the risk is of {event(report)}. "
+        "Unknown inputs take the mean or mode. Remarks flag a patient at or beyond the cohort's edge, as far as its "
+        "inputs can tell."
     )
     if are_the_papers(report.cohort, printed):
         paper = pd.DataFrame(printed).set_index("case")
         fate = paper["died"].map({True: "; died at ", False: "; alive at "}) + paper["followed_months"].astype(str)
         paper["remarks"] = paper["description"] + fate + " months"
-        table = pd.concat([paper.rename("{}, paper".format), table.rename("{}, ours".format)])
+        table = pd.concat(
+            [paper.rename("{},\N{NO-BREAK SPACE}paper".format), table.rename("{},\N{NO-BREAK SPACE}ours".format)]
+        )
         table = table.sort_index(key=lambda labels: labels.str[0], kind="stable")
         caption += " The paper's network gives D “over” 120 months."
     table = table[list(CASE_COLUMNS)].rename(columns=CASE_COLUMNS).rename_axis("Patient")

@@ -14,6 +14,11 @@ from medbp.report.studies.colorectal.labels import MODELS, event
 from medbp.report.style import BLUE, GREY, MODEL_LABELS, MODEL_STYLES, VERMILION, legend_above, new_figure
 from medbp.report.validated import MAIN
 
+LIFE_STYLES = {  # the first two usually coincide, so both must show through
+    "cox": MODEL_STYLES["regression"] | {"label": "Cox regression", "markersize": 10},
+    "bp_survival": MODEL_STYLES["tuned_network"] | {"label": "Network with a censored loss", "linestyle": "--"},
+    "network": MODEL_STYLES["paper_network"] | {"label": "Paper's network"},
+}
 GROUP_STYLES = {
     "low": {"color": BLUE, "linestyle": "-"},
     "middle": {"color": GREY, "linestyle": "--"},
@@ -44,12 +49,8 @@ def show_censoring(report: Report, lives: pd.DataFrame, limit: float) -> None:
     whole, short = lives.iloc[0], lives.iloc[-1]
     report.record("published.censoring", {"whole": whole, "short": short, "share": lives.index[-1], "table": lives})
     figure, axes = new_figure()
-    for model, style, label in (
-        ("cox", "regression", "Cox regression"),
-        ("bp_survival", "tuned_network", "Network with a censored loss"),
-        ("network", "paper_network", "Paper's network"),
-    ):
-        band(axes, lives.index, lives[model], label=label, **MODEL_STYLES[style])
+    for model, style in LIFE_STYLES.items():
+        band(axes, lives.index, lives[model], **style)
     axes.set(xlabel="Patients lost to follow-up (simulated)", ylabel="Mean predicted life, months", ylim=(0, None))
     axes.set_xticks(lives.index)
     as_percent(axes.xaxis)
