@@ -91,6 +91,16 @@ data: $(READY)
 coverage: build/.kernels
 	$(BIN)/python benchmarks/intervals.py
 
+# The peers get an environment of their own. The two variables, where set, would handicap their BLAS.
+build/peers/.ready: benchmarks/requirements.txt
+	$(PYTHON) -m venv build/peers
+	build/peers/bin/pip install --quiet -r $<
+	touch $@
+
+benchmark: build/peers/.ready $(BOOK)
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python benchmarks/trainers.py build/peers/bin/python
+	$(BIN)/python benchmarks/commands.py
+
 lock: $(READY)
 	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --generate-hashes --python-version 3.11 \
 		--custom-compile-command "make lock" --output-file requirements.lock

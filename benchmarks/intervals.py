@@ -5,7 +5,6 @@ it would hand to the user, fitted to all its rows, score on a large fresh sample
 """
 
 import json
-import sys
 from functools import partial
 from pathlib import Path
 
@@ -13,13 +12,13 @@ import numpy as np
 import pandas as pd
 
 from medbp.evaluation.comparison import cross_validate
-from medbp.evaluation.models import fit, rivals
+from medbp.evaluation.fitting import fit
+from medbp.evaluation.models import rivals
 from medbp.evaluation.parallel import rerun, use_cores
 from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
 from medbp.evaluation.validation import REPEATS
 from medbp.lessons import truths
 
-STUDIES = 200
 FRESH_ROWS = 20_000
 
 
@@ -34,11 +33,17 @@ OUTCOMES = {
     "continuous": (Continuous(), stay),
     "survival": (Survival(truths.HORIZON), truths.survival),
 }
-SCENARIOS = [("diagnosis", "linear"), ("diagnosis", "noise"), ("continuous", "linear"), ("survival", "linear")]
+SCENARIOS = [  # the outcome, its truth, and how many studies
+    ("diagnosis", "interaction", 100),
+    ("continuous", "linear", 100),
+    ("survival", "linear", 100),
+    ("diagnosis", "noise", 100),
+    ("diagnosis", "linear", 200),
+]
 
 
 def one_study(outcome: str, shape: str, rows: int, seed: int) -> dict[str, bool]:
-    """Whether each interval covers its truth, and whether the network is declared the winner."""
+    """Whether each interval covers its truth, and which side is declared the winner."""
     (task, draw), rng = OUTCOMES[outcome], np.random.default_rng(seed)
     study, fresh, patients = draw(shape, rows, rng), draw(shape, FRESH_ROWS, rng), np.arange(rows)
     comparison = cross_validate(task, rivals(task), study.X, study.y, patients, REPEATS, seed)
@@ -54,25 +59,24 @@ def one_study(outcome: str, shape: str, rows: int, seed: int) -> dict[str, bool]
                 covered[f"{model}.{metric}"] = interval.low <= true[metric].value <= interval.high
     difference = comparison.difference()
     covered["difference"] = difference.low <= main["tuned_network"] - main["regression"] <= difference.high
-    return covered | {"network_wins": comparison.winner == "network"}
+    verdicts = {f"{side}_wins": comparison.winner == side for side in ("network", "regression")}
+    return covered | verdicts
 
 
-def main(studies: int) -> None:
+def main() -> None:
     use_cores()
     scenarios = []
-    for outcome, shape in SCENARIOS:
+    for outcome, shape, studies in SCENARIOS:
         for rows in (150, 600):
-            shares = (
-                pd.DataFrame(rerun(partial(one_study, outcome, shape, rows), studies, seed=rows)).astype(float).mean()
-            )
-            metric = OUTCOMES[outcome][0].metric
-            scenarios.append(
-                {"outcome": outcome, "truth": shape, "rows": rows, "metric": metric} | shares.round(3).to_dict()
-            )
+            found = pd.DataFrame(rerun(partial(one_study, outcome, shape, rows), studies, seed=rows)).astype(float)
+            scenario = {"outcome": outcome, "truth": shape, "rows": rows, "metric": OUTCOMES[outcome][0].metric}
+            # A share is taken over the studies in which the metric is defined.
+            counts = {"studies": studies, "undefined": found.isna().sum()[found.isna().any()].to_dict()}
+            scenarios.append(scenario | counts | found.mean().round(3).to_dict())
             print(scenarios[-1], flush=True)
-    result = {"studies": studies, "fresh_rows": FRESH_ROWS, "scenarios": scenarios}
+    result = {"fresh_rows": FRESH_ROWS, "scenarios": scenarios}
     Path(__file__).with_suffix(".json").write_text(json.dumps(result, indent=1) + "\n")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else STUDIES)
+    main()

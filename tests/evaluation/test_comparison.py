@@ -8,9 +8,10 @@ from sklearn.preprocessing import FunctionTransformer
 
 from medbp import BPRegressor
 from medbp.evaluation.comparison import cross_validate
+from medbp.evaluation.fitting import fit
 from medbp.evaluation.folds import assign_folds
 from medbp.evaluation.importance import permutation_importance
-from medbp.evaluation.models import Recipe, fit, four_models, mean_imputer, rivals
+from medbp.evaluation.models import Recipe, four_models, mean_imputer, rivals
 from medbp.evaluation.selection import Strongest
 from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
 
@@ -111,3 +112,27 @@ def test_a_network_tuned_on_few_patients_still_ranks_them(seed):
     X, y = planted(lambda X: 0, rows=40)
     network = fit(rivals(Diagnosis())["tuned_network"], Diagnosis(), X, y, np.arange(40), seed)
     assert np.ptp(network.predict(X)) > 0.01
+
+
+def test_skewed_laboratory_values_do_not_hand_the_network_a_win():
+    X, y = planted(lambda X: X[:, 0] - X[:, 1], rows=600)
+    skewed = compare(np.exp(1.5 * X), y)
+    assert skewed.winner == "neither"
+    assert skewed.main_score("regression").estimate > compare(X, y).main_score("regression").estimate - 0.015
+
+
+def test_one_mistyped_value_does_not_wreck_regression():
+    rng = np.random.default_rng(0)
+    X = rng.normal(60, 10, size=(300, 2))
+    y = X[:, 0] / 10 + 5 + rng.normal(size=300)
+    X[0, 0] = 9999
+    assert compare(X, y, Continuous()).main_score("regression").estimate < 1.1
+
+
+def test_a_skewed_stay_is_modelled_on_the_log_scale():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(500, 2))
+    y = np.exp(2 + 0.5 * X[:, 0] + rng.normal(0, 0.6, 500))
+    scores = compare(X, y, Continuous()).scores["regression"]
+    assert scores["mae"].estimate < 1.03 * np.abs(y - np.exp(2 + 0.5 * X[:, 0])).mean()
+    assert scores["coverage"].low < 0.9 < scores["coverage"].high

@@ -7,7 +7,8 @@ import pytest
 from commands.hospital import write_study
 
 from medbp.cohort import InputError, load_cohort
-from medbp.evaluation.models import fit, rivals
+from medbp.evaluation.fitting import fit
+from medbp.evaluation.models import rivals
 from medbp.evaluation.saved_model import SavedModel
 from medbp.evaluation.selection import Strongest
 from medbp.evaluation.tasks import Continuous, Diagnosis, Survival

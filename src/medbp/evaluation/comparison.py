@@ -9,10 +9,11 @@ import pandas as pd
 
 from medbp.evaluation.arrays import Floats, Ints, Mask
 from medbp.evaluation.estimate import Estimate, mean
+from medbp.evaluation.fitting import Fitted, fit
 from medbp.evaluation.folds import assign_folds
 from medbp.evaluation.intervals import UNDEFINED, Interval, Scale, combine, cross_validation_inflation
 from medbp.evaluation.metrics import METRICS
-from medbp.evaluation.models import Fitted, Recipe, fit
+from medbp.evaluation.models import Recipe
 from medbp.evaluation.parallel import run_each
 from medbp.evaluation.risk_metrics import Events, net_benefit
 from medbp.evaluation.tasks import Continuous, Task
@@ -50,7 +51,7 @@ class Comparison:
         """The paired difference in the main metric: the same patients, the same folds."""
         pairs = zip(self._main_scores[model], self._main_scores[minus], strict=True)
         scale: Scale = "rank difference" if METRICS[self.task.metric].scale == "rank" else "real"
-        return self.interval((first - second for first, second in pairs), scale)
+        return combine([first - second for first, second in pairs], self.groups, scale, self.inflation, FOLDS)
 
     @property
     def winner(self) -> str:

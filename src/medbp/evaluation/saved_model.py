@@ -16,7 +16,8 @@ from medbp.cohort import Cohort, InputError, Schema
 from medbp.cohort.spec import Outcome
 from medbp.evaluation.arrays import Floats
 from medbp.evaluation.cox import RidgeCox
-from medbp.evaluation.models import Fitted
+from medbp.evaluation.fitting import Fitted
+from medbp.evaluation.taming import Measurement, tame
 from medbp.evaluation.tasks import Continuous, Diagnosis, Estimator, Survival, Task
 
 FORMAT = 1
@@ -30,24 +31,29 @@ class _Stored(BaseModel):
 
 
 class Preparation(_Stored):
-    """Standardise the chosen columns of the model matrix. A missing value takes the centre."""
+    """Take these columns of the model matrix, fill their gaps, tame the measurements, and standardise."""
 
     columns: list[int]
+    fill: list[float]
+    measurements: list[Measurement]
     centre: list[float]
     scale: list[float]
 
     @classmethod
     def of(cls, pipeline: Estimator) -> Self:
-        scaler = pipeline["standardscaler"]
-        columns = getattr(pipeline[-1], "columns_", np.arange(len(scaler.mean_)))
+        fill, scaler = pipeline["simpleimputer"].statistics_, pipeline["standardscaler"]
+        columns = getattr(pipeline[1], "columns_", np.arange(len(fill)))
         return cls(
             columns=columns.tolist(),
-            centre=scaler.mean_[columns].tolist(),
-            scale=scaler.scale_[columns].tolist(),
+            fill=fill[columns].tolist(),
+            measurements=pipeline["tamer"].measurements_,
+            centre=scaler.mean_.tolist(),
+            scale=scaler.scale_.tolist(),
         )
 
     def transform(self, X: Floats) -> Floats:
-        return np.nan_to_num((X[:, self.columns] - self.centre) / self.scale, copy=False)
+        chosen = X[:, self.columns]
+        return (tame(np.where(np.isnan(chosen), self.fill, chosen), self.measurements) - self.centre) / self.scale
 
 
 class Linear(_Stored):
@@ -82,6 +88,7 @@ class Predictor(_Stored):
     linear: Linear | None = None
     networks: list[dict[str, Any]] = []
     penalty: float | None = None
+    log_outcome: bool = False
     offset: float = 0.0
     unit: float = 1.0
     margin: float = 0.0
@@ -94,6 +101,7 @@ class Predictor(_Stored):
             linear=None if hasattr(first, "to_dict") else Linear.of(first, fitted.task),
             networks=[each.to_dict() for each in fitted.estimators if hasattr(each, "to_dict")],
             penalty=fitted.penalty,
+            log_outcome=fitted.log_outcome,
             offset=fitted.offset,
             unit=fitted.unit,
             margin=fitted.margin,
@@ -101,7 +109,9 @@ class Predictor(_Stored):
 
     def fitted(self, task: Task) -> Fitted:
         estimators = [self.linear.estimator(task)] if self.linear else list(map(network.from_dict, self.networks))
-        return Fitted(task, self.preparation, estimators, self.penalty, self.offset, self.unit, self.margin)
+        return Fitted(
+            task, self.preparation, estimators, self.penalty, self.log_outcome, self.offset, self.unit, self.margin
+        )
 
 
 class Endpoint(_Stored):

@@ -126,7 +126,7 @@ class Continuous(Task):
     metric = "mae"
     higher_is_better = False
     regression_name = "linear regression"
-    loss_name = "squared error"
+    loss_name = "absolute error"
 
     def strata(self, y: Floats) -> Floats:
         return np.zeros(len(y))
@@ -145,7 +145,7 @@ class Continuous(Task):
         return np.repeat(np.reshape(estimator.predict(X), (-1, 1)), 3, axis=1).astype(float)
 
     def loss_of(self, y: Floats) -> Loss:
-        return lambda prediction: (y - prediction[:, 0]) ** 2
+        return lambda prediction: np.abs(y - prediction[:, 0])
 
     def main_score(self, y: Floats, prediction: Floats, folds: Ints) -> Estimate:
         return mean(np.abs(y - prediction[:, 0]))

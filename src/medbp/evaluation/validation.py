@@ -10,8 +10,9 @@ from medbp.cohort import Cohort
 from medbp.evaluation.arrays import Floats
 from medbp.evaluation.coefficients import Coefficients, regression_table
 from medbp.evaluation.comparison import Comparison, cross_validate
+from medbp.evaluation.fitting import Fitted, fit
 from medbp.evaluation.importance import permutation_importance
-from medbp.evaluation.models import Fitted, Recipe, fit
+from medbp.evaluation.models import Recipe
 from medbp.evaluation.parallel import run_each
 from medbp.evaluation.subgroups import by_subgroup
 from medbp.evaluation.tasks import Task

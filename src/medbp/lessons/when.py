@@ -11,7 +11,8 @@ import sklearn
 
 from medbp.evaluation.arrays import Floats
 from medbp.evaluation.intervals import rerun_mean
-from medbp.evaluation.models import Recipe, fit, rivals
+from medbp.evaluation.fitting import fit
+from medbp.evaluation.models import Recipe, rivals
 from medbp.evaluation.parallel import run_each
 from medbp.evaluation.tasks import Survival, Task
 from medbp.lessons.truths import Sample, true_terms

@@ -5,7 +5,7 @@ import pandas as pd
 
 from medbp.cohort import Cohort
 from medbp.cohort.sample_size import minimum_sample_size
-from medbp.evaluation.arrays import Mask
+from medbp.evaluation.arrays import Ints, Mask
 from medbp.report.report import Report
 
 LEAST_SHOWN = 5
@@ -64,7 +64,11 @@ def baseline_table(cohort: Cohort) -> pd.DataFrame:
             counts = {part: _count(has.to_numpy(), rows, cohort, least) for part, rows in known.items()}
             lines.append({"Input": label} | counts | missing)
         if not levels:
-            lines.append({"Input": name} | {part: _quartiles(column[rows]) for part, rows in known.items()} | missing)
+            lines.append(
+                {"Input": name}
+                | {part: _quartiles(column[rows], cohort.groups[rows]) for part, rows in known.items()}
+                | missing
+            )
     return pd.DataFrame(lines)
 
 
@@ -77,8 +81,8 @@ def _count(has: Mask, among: Mask, cohort: Cohort, least: int) -> str:
     return f"{has[among].sum():,} ({has[among].mean():.0%})" if among.any() else "–"
 
 
-def _quartiles(values: pd.Series) -> str:
-    if len(values) < LEAST_SHOWN:
+def _quartiles(values: pd.Series, groups: Ints) -> str:
+    if len(np.unique(groups)) < LEAST_SHOWN:
         return "–"
     median, lower, upper = (f"{float(f'{value:.3g}'):,g}" for value in values.quantile([0.5, 0.25, 0.75]))
     return f"{median} [{lower}, {upper}]"

@@ -1,8 +1,9 @@
 """Sentences computed from a validation, true for any table."""
 
 from medbp.evaluation.comparison import FOLDS, Comparison
+from medbp.evaluation.fitting import INNER_FOLDS, MOST_TUNING_ROWS
 from medbp.evaluation.metrics import METRICS, PREDICTION_COVERAGE
-from medbp.evaluation.models import INNER_FOLDS, MOST_TUNING_ROWS, STARTS
+from medbp.evaluation.models import STARTS
 from medbp.evaluation.tasks import TUNED_NETWORK, Continuous, Diagnosis, Survival
 from medbp.evaluation.validation import LARGE_COHORT, LARGE_COHORT_REPEATS, REPEATS, Validation
 
@@ -53,21 +54,24 @@ def methods(validation: Validation) -> list[str]:
     loss = {Diagnosis: "cross-entropy", Continuous: "squared error", Survival: "a censored likelihood"}[type(task)]
     particulars = {
         Diagnosis: "A risk above 0.5 counts as positive.",
-        Continuous: f"The {PREDICTION_COVERAGE:.0%} prediction intervals come from the errors in the inner folds.",
+        Continuous: "A skewed outcome was modelled on the log scale where the inner folds favoured that. The "
+        f"{PREDICTION_COVERAGE:.0%} prediction intervals come from the errors in the inner folds.",
         Survival: "Patients are ranked by their risk at the horizon. Scores other than Harrell's C weight patients "
         "by the inverse probability of being uncensored, which assumes that censoring is unrelated to the inputs.",
     }[type(task)]
     return [
         f"We analysed {len(cohort):,} rows of {cohort.patients:,} patients with {cohort.inputs.shape[1]:,} inputs. "
-        f"Four models were compared by {FOLDS}-fold cross-validation, repeated {len(validation.comparison.folds)} "
-        f"time(s), with each patient's rows in one fold: no predictors; ridge-penalised {task.regression_name} "
-        f"with linear terms; the published network; and a tuned network ({TUNED_NETWORK['hidden'][0]} tanh units, "
-        f"{loss}, L2 penalty, L-BFGS, {STARTS} starts averaged). Mean imputation, scaling, any selection of inputs "
-        f"and the choice of both penalties ({INNER_FOLDS} inner folds, on about {MOST_TUNING_ROWS:,} rows at most) "
-        f"used training rows only. {particulars}",
-        "Estimates are means over repeats. Intervals use each patient's influence on the metric, widened by "
-        "Nadeau and Bengio's factor for overlapping training sets. One model is called better only when the 95% "
-        f"interval of the paired difference in {METRICS[task.metric].label} excludes zero. By default there are "
-        f"{REPEATS} repeats up to {LARGE_COHORT:,} rows and {LARGE_COHORT_REPEATS} beyond. "
-        "The models are for research, not for the care of patients.",
+        f"Four models were compared by {len(validation.comparison.folds)} × {FOLDS}-fold cross-validation, with each "
+        f"patient's rows in one fold: no predictors; ridge-penalised {task.regression_name} without interactions; "
+        f"the published network; and a tuned network ({TUNED_NETWORK['hidden'][0]} tanh units, {loss}, L2 penalty, "
+        f"L-BFGS, {STARTS} starts averaged). For regression and the tuned network, missing inputs took the mean, wild "
+        "values were clipped, skewed measurements were joined by their logarithms, and all were standardised. These "
+        f"steps, any selection of inputs and the choice of both penalties ({INNER_FOLDS} inner folds, on about "
+        f"{MOST_TUNING_ROWS:,} rows at most) used training rows only. {particulars}",
+        "Estimates are means over repeats. Intervals use each patient's influence on the metric, widened by Nadeau "
+        "and Bengio's factor for overlapping training sets and, for differences and slopes, by the variance between "
+        "fits. Those of rates, AUC and C have a least width, set by the number of patients, so that a near-perfect "
+        "score stays uncertain. One model is called better only when the 95% interval of the paired difference in "
+        f"{METRICS[task.metric].label} excludes zero. By default there are {REPEATS} repeats up to {LARGE_COHORT:,} "
+        f"rows and {LARGE_COHORT_REPEATS} beyond. The models are for research, not for the care of patients.",
     ]
