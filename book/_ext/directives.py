@@ -8,6 +8,7 @@
 from collections.abc import Callable
 from html import escape
 
+import measurements
 import overview
 from built import BUILD, judgements, results
 from docutils import nodes
@@ -96,5 +97,8 @@ DIRECTIVES = {
     "claims": Claims,
     "example-output": ExampleOutput,
     "differences-figure": showing(overview.differences),
-    "coverage-table": showing(overview.coverage),
+    "coverage-table": showing(measurements.coverage),
+    "trainer-timings": showing(measurements.trainers),
+    "run-timings": showing(measurements.runs),
+    "check-timings": showing(measurements.checks),
 }

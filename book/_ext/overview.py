@@ -1,22 +1,20 @@
-"""Blocks that draw on more than one run: the first page's figure, and the tables of measurements."""
+"""Blocks that the book computes itself: the first page's figure, and the guide's example."""
 
 import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-from built import ROOT, STUDIES, read_json, results
+from built import ROOT, STUDIES, results
 
 from medbp.cohort import load_cohort
 from medbp.cohort.describe import describe
 from medbp.cohort.draft import draft_spec
 from medbp.papers import load_paper
-from medbp.report.blocks import Picture, Table
+from medbp.report.blocks import Picture
 from medbp.report.charts import whiskers
 from medbp.report.style import GREEN, GREY, new_figure, render
 
-LEAST_COVERAGE, MOST_FALSE_ALARMS = 0.9, 0.05
 SECOND_COMPARISONS = {"recurrence": "recurrence", "admission": "at admission"}
 
 
@@ -44,32 +42,6 @@ def differences() -> str:
     both[0].set_title("network better →", loc="right")
     caption = "Tuned network minus regression on held-out patients, with 95% intervals."
     return Picture(caption, "Dots and whiskers around a line at zero, one for each cohort.", render(figure)).html()
-
-
-def coverage() -> str:
-    """The simulation of our intervals. Fails if they fall short."""
-    rows = []
-    for scenario in read_json(ROOT / "benchmarks/intervals.json")["scenarios"]:
-        main = [scenario[f"{model}.{scenario['metric']}"] for model in ("regression", "tuned_network")]
-        false_alarms = 0 if scenario["truth"] == "interaction" else scenario["network_wins"]
-        if min(*main, scenario["difference"]) < LEAST_COVERAGE or false_alarms > MOST_FALSE_ALARMS:
-            raise ValueError(f"the intervals fall short in {scenario}")
-        others = pd.Series({key: share for key, share in scenario.items() if "." in key}).mean()
-        name = f"{scenario['outcome'].capitalize()}, {scenario['truth']}"
-        rows.append(
-            [
-                name,
-                scenario["rows"],
-                scenario["studies"],
-                *main,
-                scenario["difference"],
-                others,
-                scenario["network_wins"],
-            ]
-        )
-    columns = ["Truth", "Patients", "Studies", "Regression", "Network", "Difference", "All metrics", "Network wins"]
-    caption = "Coverage of 95% intervals: each model's main metric, their difference, and the mean of all metrics."
-    return Table.from_frame(pd.DataFrame(rows, columns=columns), caption, "Simulated data.", ".1%").html()
 
 
 def example_output(command: str) -> str:

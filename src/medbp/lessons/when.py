@@ -10,8 +10,8 @@ import pandas as pd
 import sklearn
 
 from medbp.evaluation.arrays import Floats
-from medbp.evaluation.intervals import rerun_mean
 from medbp.evaluation.fitting import fit
+from medbp.evaluation.intervals import rerun_mean
 from medbp.evaluation.models import Recipe, rivals
 from medbp.evaluation.parallel import run_each
 from medbp.evaluation.tasks import Survival, Task

@@ -1,0 +1,71 @@
+"""Tables of the committed measurements in benchmarks/: interval coverage and speed."""
+
+import pandas as pd
+from built import ROOT, read_json
+
+from medbp.report.blocks import Table
+
+LEAST_COVERAGE, MOST_FALSE_ALARMS = 0.9, 0.05
+
+
+def coverage() -> str:
+    """The simulation of our intervals. Fails if they fall short."""
+    rows = []
+    for scenario in read_json(ROOT / "benchmarks/intervals.json")["scenarios"]:
+        main = [scenario[f"{model}.{scenario['metric']}"] for model in ("regression", "tuned_network")]
+        false_alarms = 0 if scenario["truth"] == "interaction" else scenario["network_wins"]
+        if min(*main, scenario["difference"]) < LEAST_COVERAGE or false_alarms > MOST_FALSE_ALARMS:
+            raise ValueError(f"the intervals fall short in {scenario}")
+        others = pd.Series({key: share for key, share in scenario.items() if "." in key}).mean()
+        name = f"{scenario['outcome'].capitalize()}, {scenario['truth']}"
+        rows.append(
+            [
+                name,
+                scenario["rows"],
+                scenario["studies"],
+                *main,
+                scenario["difference"],
+                others,
+                scenario["network_wins"],
+            ]
+        )
+    columns = ["Truth", "Patients", "Studies", "Regression", "Network", "Difference", "All metrics", "Network wins"]
+    caption = "Coverage of 95% intervals: each model's main metric, their difference, and the mean of all metrics."
+    return Table.from_frame(pd.DataFrame(rows, columns=columns), caption, "Simulated data.", ".1%").html()
+
+
+def trainers() -> str:
+    rows = []
+    for workload in read_json(ROOT / "benchmarks/trainers.json")["workloads"]:
+        peer, shape = workload["fastest_library"] or {}, "-".join(map(str, workload["sizes"]))
+        rows.append(
+            {
+                "Workload": f"{workload['name']}: {workload['trainer']}, {shape}",
+                "Rows": workload["rows"],
+                "medbp, ms": workload["medbp"]["ms"],
+                "Fastest library": peer.get("library"),
+                "Ratio per fit": peer.get("ratio"),
+                "Ratio to equal loss": peer.get("equal_loss_ratio"),
+                "Ratio to JAX by hand": (workload["jax"] or {}).get("ratio"),
+            }
+        )
+    caption = "Each ratio is the peer's CPU time over ours: above 1, medbp is faster. Simulated data."
+    return Table.from_frame(pd.DataFrame(rows), caption, formats=".1f").html()
+
+
+def runs() -> str:
+    timings = pd.DataFrame(read_json(ROOT / "benchmarks/commands.json")["run"]).T
+    table = timings.map(lambda timing: timing["seconds"]).rename(columns=_rows_label)
+    table["Peak MB"] = [max(timing["mb"] for timing in study) for study in timings.to_numpy()]
+    caption = "Seconds for medbp run, with 15 inputs at 1,000 rows and 30 beyond. Memory is summed over all processes."
+    return Table.from_frame(table.rename_axis("Study"), caption, formats=".0f").html()
+
+
+def checks() -> str:
+    timings = pd.DataFrame(read_json(ROOT / "benchmarks/commands.json")["check"]).T
+    table = timings.map(lambda timing: timing["seconds"]).rename(columns=_rows_label)
+    return Table.from_frame(table.rename_axis("Format"), "Seconds for medbp check.", formats=".1f").html()
+
+
+def _rows_label(key: str) -> str:
+    return "1,000 rows, quick" if key == "quick" else f"{int(key):,} rows"
