@@ -2,6 +2,7 @@
 
 wisconsin, colon_trial, lesson_noise, ...   each run's results.json
 facts.breast, audit.breast                  what a paper prints, and its arithmetic redone
+measured.trainers                           the committed measurements in benchmarks/
 verdict("breast", "epochs")                 the verdict on one claim
 show(value, ".1%")                          a number or an interval, formatted
 expect(condition)                           nothing; fails the build if the prose beside it is no longer true
@@ -17,7 +18,7 @@ from medbp.report import blocks
 
 
 def substitutions() -> dict[str, Any]:
-    papers = {study: load_paper(study) for study in STUDIES if (ROOT / f"src/medbp/papers/{study}.toml").exists()}
+    papers = {study: load_paper(study) for study in STUDIES}
     return {
         **{run.replace("-", "_"): results(run) for run in runs()},
         "measured": {path.stem: read_json(path) for path in ROOT.glob("benchmarks/*.json")},

@@ -55,7 +55,8 @@ def _execute(notebook: Any, parameters: dict[str, Any], scratch: str, progress: 
             super().__init__(**options, **private, kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
 
         def format_kernel_cmd(self, extra_arguments: list[str] | None = None) -> list[str]:
-            return [sys.executable, *super().format_kernel_cmd(extra_arguments)[1:]]
+            quiet = "--log-level=CRITICAL"  # or it may report the signal that shuts it down as an error
+            return [sys.executable, *super().format_kernel_cmd(extra_arguments)[1:], quiet]
 
     def announce_heading(cell: Any, cell_index: int) -> None:
         if cell.cell_type == "markdown" and cell.source.startswith("#"):
