@@ -99,7 +99,7 @@ three = {"network": network, "cox": cox, "logistic": Logistic()}
 screened = Cox(records.limit, records.horizon, screened=True)
 others = {"screened": screened, "svm": ClassOnly(SVC()), "fusion": fusion(layers), "none": NoPredictors()}
 
-runs = Repeated.run(cleaned, three | others, passes, seed)
+runs = Repeated.run(cleaned, three, 1 if quick else 20, seed).beside(Repeated.run(cleaned, others, passes, seed))
 comparisons.show_models(report, runs, facts)
 
 # %% [markdown]

@@ -15,6 +15,7 @@ from medbp.evaluation.tasks import Survival
 from medbp.papers import load_paper
 from medbp.protocols.colorectal import single
 from medbp.protocols.colorectal.cleaning import paper_cleaning
+from medbp.protocols.colorectal.competing import competing_deaths
 from medbp.protocols.colorectal.models import Cox
 from medbp.protocols.colorectal.records import Records
 
@@ -47,6 +48,14 @@ def test_codes_units_and_duplicates_leave_the_records_unchanged(trial, tmp_path,
     np.testing.assert_allclose(ours.y, expected.y)
     assert ours.horizon == pytest.approx(expected.horizon) == pytest.approx(60, abs=0.01)
     assert ours.y[0].tolist() == pytest.approx([1521 / 30.4375, 1, 968 / 30.4375, 1])
+
+
+def test_a_time_rounded_in_another_unit_is_still_the_time_of_death(tmp_path):
+    table = pd.read_csv(TRIAL / "table.csv")
+    table["recurrence_days"] = (table["recurrence_days"] / 7).round(1)
+    cohort = rewritten(tmp_path, table, ('"yes"\nunit = "days"\nhorizon = 1826', '"yes"\nunit = "weeks"'))
+    found = competing_deaths(Records.of(cohort))
+    assert (found.deaths, found.censored_at_death, found.followed_after_death) == (38, 38, 0)
 
 
 def test_cases_are_flagged_and_need_a_public_spec(trial, tmp_path):

@@ -21,7 +21,7 @@ class CompetingDeaths:
 
 def competing_deaths(records: Records) -> CompetingDeaths:
     lived, died, free, recurred = records.y.T
-    same_time = np.isclose(free, lived)
+    same_time = np.isclose(free, lived, atol=records.rounding)
     without = (died == 1) & (recurred == 0)
     # A death competes only if the patient was still being watched for recurrence.
     competes = without & (same_time | (free > lived))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from medbp.evaluation.tasks import Estimator
 from medbp.protocols.colorectal.records import RECURRED, TIME, Records
 
 Models = Mapping[str, Estimator]
-SCALES: dict[str, Scale] = {"accuracy": "share", "recall": "share", "f1": "share", "mse": "positive", "r2": "real"}
+SCALES: dict[str, Scale] = {"accuracy": "share", "recall": "share", "f1": "share", "mse": "positive", "r2": "below one"}
 RIVALS = ("cox", "logistic")
 
 
@@ -69,7 +70,7 @@ def five_folds(records: Records, models: Models, seed: int) -> dict[str, Scored]
 
 @dataclass(frozen=True, repr=False)
 class Repeated:
-    """Several passes over the same rows. The intervals cover the sampling of patients, as in the validated arm."""
+    """Several passes over the same rows. The intervals cover the sampling of patients and the luck of one pass."""
 
     records: Records
     passes: list[dict[str, Scored]]
@@ -79,26 +80,30 @@ class Repeated:
         return cls(records, rerun(partial(five_folds, records, models), times, seed))
 
     def beside(self, other: "Repeated") -> "Repeated":
-        """With the models of another run on the same rows and seed."""
-        return Repeated(self.records, [ours | theirs for ours, theirs in zip(self.passes, other.passes, strict=True)])
+        """With the models of another run on the same rows and seed. The shorter run's passes are the first ones."""
+        pairs = zip_longest(self.passes, other.passes, fillvalue=dict[str, Scored]())
+        return Repeated(self.records, [ours | theirs for ours, theirs in pairs])
+
+    def having(self, *models: str) -> list[dict[str, Scored]]:
+        return [each for each in self.passes if each.keys() >= set(models)]
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each model."""
         rows: dict[str, dict[str, Any]] = {}
         for model in self.passes[0]:
-            scored = [each[model] for each in self.passes]
+            scored = [each[model] for each in self.having(model)]
             rows[model] = {
                 name: self._interval([each.held_out[name] for each in scored], scale) for name, scale in SCALES.items()
             } | dict(pd.DataFrame(each.training for each in scored).mean())
         return pd.DataFrame.from_dict(rows, orient="index")
 
     def difference(self, model: str, minus: str, measure: str) -> Interval:
-        paired = [each[model].held_out[measure] - each[minus].held_out[measure] for each in self.passes]
+        paired = [each[model].held_out[measure] - each[minus].held_out[measure] for each in self.having(model, minus)]
         return self._interval(paired, "real")
 
     def _interval(self, repeats: list[Estimate], scale: Scale) -> Interval:
-        return combine(repeats, self.records.groups, scale, cross_validation_inflation(FOLDS, len(repeats)))
+        return combine(repeats, self.records.groups, scale, cross_validation_inflation(FOLDS, len(repeats)), fits=1)
 
 
 def draws(records: Records, rows: int, cleaning: Estimator, models: Models, times: int, seed: int) -> pd.DataFrame:

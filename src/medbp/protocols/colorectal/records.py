@@ -37,6 +37,7 @@ class Records:
     names: NDArray[np.str_]
     sources: NDArray[np.str_]
     horizon: float  # of recurrence
+    rounding: float = 0.0  # how far one moment can differ between the two endpoints' units
 
     @classmethod
     def of(cls, cohort: Cohort) -> Self:
@@ -45,7 +46,8 @@ class Records:
         y = outcomes(cohort) * [months_per_unit(death), 1, months_per_unit(recurrence), 1]
         names, sources = np.array(cohort.schema.names), np.array(cohort.schema.sources)
         horizon = float(recurrence.horizon or np.nan) * months_per_unit(recurrence)
-        return cls(cohort.X, y, cohort.groups, names, sources, horizon).rows(~cohort.repeated)
+        rounding = 0 if death.unit == recurrence.unit else max(map(months_per_unit, (death, recurrence))) / 2
+        return cls(cohort.X, y, cohort.groups, names, sources, horizon, rounding).rows(~cohort.repeated)
 
     def __len__(self) -> int:
         return len(self.y)

@@ -35,7 +35,8 @@ def show_models(report: Report, runs: Repeated, facts: Mapping[str, Any]) -> Non
     paper = pd.DataFrame(facts["test_set"]).T.rename(index=lambda model: f"The paper: {MODELS[model]}")
     table = pd.concat([paper.map(show, format_spec=".1%"), runs.table[list(SCALES)].rename(index=MODELS)])
     caption = (
-        f"The paper's section 4.3 above our held-out results ({len(runs.passes)} × five folds, 95% intervals). "
+        f"The paper's section 4.3 above our held-out results, with 95% intervals: {len(runs.passes)} × five folds "
+        f"for the network, Cox and logistic regression, and {len(runs.having('fusion'))} × for the rest. "
         f"Accuracy, recall and F1 concern {event(report)}; MSE and R² concern the time observed."
     )
     report.table("published-models", table.rename(columns=MEASURES).rename_axis("Model"), caption, FORMATS)
