@@ -12,6 +12,7 @@ from medbp.papers.verdicts import Judgement, judge
 ROOT = Path(__file__).parents[2]
 BUILD = ROOT / "build"
 STUDIES = ("breast", "bladder", "diabetes", "pathway", "colorectal")
+ENDPOINTS = {"comparison": "", "recurrence": "recurrence", "admission": "at admission"}
 
 
 def read_json(path: Path) -> dict[str, Any]:
@@ -29,6 +30,17 @@ def runs() -> list[str]:
     names = [spec.parent.name for spec in ROOT.glob("data/*/study.toml")]
     names += [notebook.stem for notebook in ROOT.glob("notebooks/lesson-*.py")]
     return sorted(name for name in names if (BUILD / name / "results.json").is_file())
+
+
+def comparisons() -> list[dict[str, Any]]:
+    """Every contest of network and regression in the book's cohorts, each with its study, cohort and endpoint."""
+    return [
+        {"study": study, "cohort": cohort, "evidence": evidence, "endpoint": endpoint} | results(cohort)[key]
+        for study in STUDIES
+        for cohort, evidence in load_paper(study).cohorts.items()
+        for key, endpoint in ENDPOINTS.items()
+        if results(cohort).get(key)
+    ]
 
 
 @cache

@@ -5,28 +5,22 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from built import ROOT, STUDIES, results
+from built import ROOT, comparisons
 
 from medbp.cohort import load_cohort
 from medbp.cohort.describe import describe
 from medbp.cohort.draft import draft_spec
-from medbp.papers import load_paper
 from medbp.report.blocks import Picture
 from medbp.report.charts import whiskers
 from medbp.report.style import GREEN, GREY, new_figure, render
-
-SECOND_COMPARISONS = {"recurrence": "recurrence", "admission": "at admission"}
 
 
 def differences() -> str:
     """Tuned network minus regression, in every comparison of every cohort."""
     panels: dict[bool, dict[str, Any]] = {True: {}, False: {}}
-    for study in STUDIES:
-        for cohort, evidence in load_paper(study).cohorts.items():
-            for key, suffix in ({"comparison": ""} | SECOND_COMPARISONS).items():
-                if comparison := results(cohort).get(key):
-                    label = f"{', '.join(filter(None, [study.capitalize(), suffix]))}\n{cohort} ({evidence})"
-                    panels[comparison["metric"] != "mae"][label] = comparison["difference"]
+    for each in comparisons():
+        name = ", ".join(filter(None, [each["study"].capitalize(), each["endpoint"]]))
+        panels[each["metric"] != "mae"][f"{name}\n{each['cohort']} ({each['evidence']})"] = each["difference"]
 
     ratios = {"height_ratios": [len(rows) for rows in panels.values()]}
     figure, both = new_figure(rows=2, height=1.3 + 0.44 * sum(ratios["height_ratios"]), **ratios)

@@ -2,6 +2,7 @@
 
 wisconsin, colon_trial, lesson_noise, ...   each run's results.json
 facts.breast, audit.breast                  what a paper prints, and its arithmetic redone
+comparisons                                 every contest of network and regression
 measured.trainers                           the committed measurements in benchmarks/
 verdict("breast", "epochs")                 the verdict on one claim
 show(value, ".1%")                          a number or an interval, formatted
@@ -10,7 +11,7 @@ expect(condition)                           nothing; fails the build if the pros
 
 from typing import Any
 
-from built import ROOT, STUDIES, judgements, read_json, results, runs
+from built import ROOT, STUDIES, comparisons, judgements, read_json, results, runs
 
 from medbp.papers import load_paper
 from medbp.papers.verdicts import audit
@@ -21,6 +22,7 @@ def substitutions() -> dict[str, Any]:
     papers = {study: load_paper(study) for study in STUDIES}
     return {
         **{run.replace("-", "_"): results(run) for run in runs()},
+        "comparisons": comparisons(),
         "measured": {path.stem: read_json(path) for path in ROOT.glob("benchmarks/*.json")},
         "facts": {study: paper.facts for study, paper in papers.items()},
         "audit": {study: audit(paper) for study, paper in papers.items()},
