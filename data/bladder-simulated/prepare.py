@@ -29,9 +29,7 @@ class Ages:
         span = self.oldest - self.youngest
         mean, variance = (self.mean - self.youngest) / span, (self.sd / span) ** 2
         concentration = mean * (1 - mean) / variance - 1
-        return np.round(
-            self.youngest + span * rng.beta(mean * concentration, (1 - mean) * concentration, size)
-        )
+        return np.round(self.youngest + span * rng.beta(mean * concentration, (1 - mean) * concentration, size))
 
 
 @dataclass(frozen=True)
@@ -52,9 +50,7 @@ class Group:
         for name, chance in self.chance_of_yes.items():
             people[name] = np.where(rng.random(size) < chance, "yes", "no")
         people["urine_red_cells"] = np.round(self.median_red_cells * rng.lognormal(0, RED_CELL_LOG_SD, size))
-        people["urine_tumour_marker"] = np.round(
-            self.median_marker * rng.lognormal(0, MARKER_LOG_SD, size), 1
-        )
+        people["urine_tumour_marker"] = np.round(self.median_marker * rng.lognormal(0, MARKER_LOG_SD, size), 1)
         return people.assign(age_group=age_group(people["age"]), diagnosis=self.diagnosis)
 
 

@@ -27,9 +27,7 @@ def select(events: pd.DataFrame, prefix: str) -> pd.DataFrame:
 def eligible_stays(events: pd.DataFrame) -> pd.DataFrame:
     """Admissions coded with both diabetes and hypertension, indexed by admission."""
     diagnoses = select(events, "DIAGNOSIS//ICD//").set_index("hadm_id")["code"]
-    diabetes, hypertension = (
-        diagnoses.index[diagnoses.str.match(codes)] for codes in (DIABETES, HYPERTENSION)
-    )
+    diabetes, hypertension = (diagnoses.index[diagnoses.str.match(codes)] for codes in (DIABETES, HYPERTENSION))
     admissions = select(events, "HOSPITAL_ADMISSION").set_index("hadm_id")
     stays = pd.DataFrame(
         {

@@ -71,9 +71,7 @@ def items(survey: pd.DataFrame) -> pd.DataFrame:
     not_asked = (survey[list(DEPRESSION_SCREEN.values())] == 0).all(axis=1)
     interference = grade_words(survey["DifficultyTheseProblemsHaveCaused"], INTERFERENCE).mask(not_asked, 0)
     sleep = survey["SleepHoursWeekdaysOrWorkdays"]
-    sitting = survey["MinutesSedentaryActivity"].where(
-        lambda minutes: minutes <= MINUTES_A_DAY
-    )  # 9999: unknown
+    sitting = survey["MinutesSedentaryActivity"].where(lambda minutes: minutes <= MINUTES_A_DAY)  # 9999: unknown
     graded = {
         "mood_limits_daily_life": interference,
         "poor_general_health": grade_words(survey["GeneralHealthCondition"], HEALTH),

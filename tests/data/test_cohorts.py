@@ -35,9 +35,7 @@ def table(name, file="table.csv"):
 @pytest.mark.parametrize("name", sorted(spec.parent.name for spec in DATA.glob("*/study.toml")))
 def test_size(name):
     loaded = cohort(name)
-    assert (loaded.rows_read, len(loaded), loaded.patients, loaded.events, loaded.inputs.shape[1]) == SIZES[
-        name
-    ]
+    assert (loaded.rows_read, len(loaded), loaded.patients, loaded.events, loaded.inputs.shape[1]) == SIZES[name]
 
 
 @pytest.mark.parametrize("name", SIZES)

@@ -52,7 +52,7 @@ class Tamer(TransformerMixin, BaseEstimator):
                 if values[0] >= 0 and skewness(np.clip(values, low, high)) > SKEWED:
                     positive = values[values > 0]
                     shift = float(f"{positive[int(TAIL * len(positive))]:.1g}")  # rounded: no patient's own value
-                self.measurements_.append(Measurement(column=column, low=low, high=high, shift=shift))
+                self.measurements_.append(Measurement(column=int(column), low=low, high=high, shift=shift))
         return self
 
     def transform(self, X: Floats) -> Floats:
