@@ -22,6 +22,7 @@ sphinx:
     language: en
     suppress_warnings: [config.cache] # the substitutions hold functions, and no build reuses a cache
     html_title: medbp
+    html_show_search_summary: false # it fetches each page, which a browser forbids under file://
     myst_heading_anchors: 3
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

@@ -63,12 +63,12 @@ class Claims(SphinxDirective):
     @staticmethod
     def _item(judgement: Judgement) -> str:
         claim = judgement.claim
-        found = claim.reason
+        found, place = claim.reason, f"§{claim.place}" if claim.place[0].isdigit() else claim.place
         if judgement.found is not None:
             source = f" ({claim.cohort})" if claim.cohort else ""
             found = f"{claim.measure}{source}: {show(judgement.found, claim.format)}. Rule: {judgement.rule}."
         return (
-            f"<li><div><span>{escape(claim.says)} <cite>{escape(claim.place)}</cite></span>"
+            f"<li><div><span>{escape(claim.says)} <cite>{escape(place)}</cite></span>"
             f"<small>{escape(str(found))}</small></div>{badge(judgement.verdict)}</li>"
         )
 

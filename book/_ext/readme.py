@@ -14,7 +14,7 @@ NUMBER = re.compile(r"[+−]?\d[\d,.]*\d|[+−]?\d")
 
 def answers() -> str:
     template = (ROOT / "book/_answers.md").read_text(encoding="utf-8")
-    table = Environment(undefined=StrictUndefined).from_string(template).render(substitutions())
+    table = Environment(undefined=StrictUndefined).from_string(template).render(substitutions(), badge=str)
     return re.sub(r"\[([^]]+)\]\([^)]+\)", r"\1", table) + "\n"  # the links are the book's own
 
 

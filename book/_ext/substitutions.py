@@ -4,7 +4,7 @@ wisconsin, colon_trial, lesson_noise, ...   each run's results.json
 facts.breast, audit.breast                  what a paper prints, and its arithmetic redone
 comparisons                                 every contest of network and regression
 measured.trainers                           the committed measurements in benchmarks/
-verdict("breast", "epochs")                 the verdict on one claim
+verdict("breast", "epochs")                 the verdict on one claim; badge(...) around it adds the colour
 show(value, ".1%")                          a number or an interval, formatted
 expect(condition)                           nothing; fails the build if the prose beside it is no longer true
 """
@@ -12,6 +12,7 @@ expect(condition)                           nothing; fails the build if the pros
 from typing import Any
 
 from built import ROOT, STUDIES, comparisons, judgements, read_json, results, runs
+from directives import badge
 
 from medbp.papers import load_paper
 from medbp.papers.verdicts import audit
@@ -27,6 +28,7 @@ def substitutions() -> dict[str, Any]:
         "facts": {study: paper.facts for study, paper in papers.items()},
         "audit": {study: audit(paper) for study, paper in papers.items()},
         "verdict": verdict,
+        "badge": badge,
         "show": show,
         "expect": expect,
     }

@@ -8,6 +8,7 @@ from sklearn.linear_model import LinearRegression
 
 from medbp import BPRegressor
 from medbp.cohort import InputError, load_cohort
+from medbp.evaluation import taming
 from medbp.evaluation.comparison import cross_validate
 from medbp.evaluation.models import four_models, rivals
 from medbp.evaluation.saved_model import SavedModel
@@ -61,11 +62,13 @@ def predict(folder, table):
     return pd.read_csv(folder / "out.csv", keep_default_na=False), summary
 
 
-@pytest.fixture(scope="module")
-def mimic():
+def validate_mimic():
     cohort = load_cohort(MIMIC / "study.toml")
     early = cohort.with_inputs(cohort.spec.admission_inputs)
     return validate(cohort, TASK, MODELS, seed=0, repeats=1), validate(early, TASK, MODELS, seed=0, repeats=1)
+
+
+mimic = pytest.fixture(validate_mimic, scope="module", name="mimic")
 
 
 def test_audit_matches_hand_arithmetic():
@@ -119,8 +122,9 @@ def test_regression_and_network_near_the_best_possible_error():
         assert scores[model]["coverage"].estimate == pytest.approx(0.9, abs=0.03)
 
 
-def test_ladder_agrees_with_an_independent_least_squares_run(mimic):
-    rungs = {name: rung.estimate for name, rung in climb(*mimic, seed=0).items()}
+def test_ladder_agrees_with_an_independent_least_squares_run(monkeypatch):
+    monkeypatch.setattr(taming, "SKEWED", np.inf)  # that run gave the inputs no logarithms
+    rungs = {name: rung.estimate for name, rung in climb(*validate_mimic(), seed=0).items()}
     expected = {"median": 4.13, "admission": 4.46, "without_nursing": 1.42, "all_inputs": 0.33, "copy_nursing": 0.22}
     assert rungs == pytest.approx(expected, rel=0.15)  # other folds, and our regression is penalised
     assert rungs["copy_nursing"] == pytest.approx(19 / 88)  # the proxy is one day short in 19 stays

@@ -62,9 +62,10 @@ def _pairs(first: Integers, second: Integers) -> tuple[Integers, Integers]:
     """The distinct unordered pairs (first[p], second[q]), and for each [p, q] its place among them."""
     left, rows = np.unique(first, return_inverse=True)
     right, columns = np.unique(second, return_inverse=True)
-    every = np.column_stack([np.minimum.outer(left, right).ravel(), np.maximum.outer(left, right).ravel()])
-    pairs, places = np.unique(every, axis=0, return_inverse=True)
-    return np.ascontiguousarray(pairs), places.reshape(len(left), -1)[np.ix_(rows, columns)]
+    base = max(left[-1], right[-1]) + 1  # a pair is sorted fastest as one number of two digits
+    every = np.minimum.outer(left, right) * base + np.maximum.outer(left, right)
+    pairs, places = np.unique(every, return_inverse=True)
+    return np.column_stack(np.divmod(pairs, base)), places.reshape(every.shape)[rows][:, columns]
 
 
 @helper

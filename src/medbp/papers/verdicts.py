@@ -7,7 +7,7 @@ from importlib import import_module
 from operator import getitem
 from typing import Any
 
-from medbp.evaluation.intervals import Interval
+from medbp.evaluation.intervals import Interval, number
 from medbp.papers.paper import Claim, Evidence, Paper
 
 UNTESTABLE = "untestable"
@@ -70,4 +70,5 @@ def _judge(claim: Claim, evidence: Evidence, results: Mapping[str, Any]) -> Judg
         found = Interval(found["estimate"], found["low"], found["high"])
     test = RULES[claim.rule]
     passes = test.passes(found if isinstance(found, Interval) else Interval(found, found, found), claim)
-    return Judgement(claim, found, test.wording.format(f"{claim.value:{claim.format}}"), VERDICTS[evidence][passes])
+    bound = number(claim.value, claim.format) if claim.value else "0"
+    return Judgement(claim, found, test.wording.format(bound), VERDICTS[evidence][passes])

@@ -77,8 +77,8 @@ def forest(table: pd.DataFrame, label: str, reference: float | None = None) -> F
     return figure
 
 
-def rerun_histograms(reruns: Mapping[str, ArrayLike], paper: Mapping[str, float], percent: bool = True) -> Figure:
-    """A panel per quantity: its spread over reruns, with the paper's figure marked where there is one."""
+def rerun_histograms(reruns: Mapping[str, ArrayLike], paper: Mapping[str, float]) -> Figure:
+    """A panel per share: its spread over reruns, with the paper's figure marked where there is one."""
     figure, panels = new_figure(len(reruns), height=2.9, squeeze=False, sharey=True)
     for axes, (label, values) in zip(panels[0], reruns.items(), strict=True):
         finite = np.asarray(values, dtype=float)
@@ -93,8 +93,9 @@ def rerun_histograms(reruns: Mapping[str, ArrayLike], paper: Mapping[str, float]
             axes.axvline(paper[label], color=PAPER, linestyle="--", label="The paper")
         axes.set_xlabel(label)
         axes.xaxis.set_major_locator(MaxNLocator(5))
-        if percent:
-            as_percent(axes.xaxis)
+        as_percent(axes.xaxis)
+        low, high = axes.get_xlim()  # a wide bar at 100% overhangs, but needs no tick beyond
+        axes.set_xticks([tick for tick in axes.get_xticks() if low <= tick <= min(high, 1.001)])
     panels[0, 0].set_ylabel("Reruns")
     legend_above(figure)
     return figure

@@ -115,8 +115,7 @@ def _leads(results: Results) -> Figure:
 
     for axes, (outcome, shapes) in zip(panels, results.items(), strict=True):
         axes.axhline(0, color=GREY, linewidth=1)
-        for side, height in (("Network wins", 0.9), ("Regression wins", 0.05)):
-            axes.text(0.42, height, side, transform=axes.transAxes, ha="center", color=GREY)
+        axes.text(0.03, 0.88, "↑ network better", transform=axes.transAxes, color=GREY)
         for shape, scores in shapes.items():
             band(axes, scores.index, scores["lead"], label=f"{shape.capitalize()} truth", **SHAPE_STYLES[shape])
         axes.set_ylabel(f"{outcome.capitalize()}:\nlead in {METRIC_LABELS[outcome]}")

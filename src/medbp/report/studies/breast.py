@@ -42,7 +42,8 @@ def show_training(report: Report, run: Run, facts: Mapping[str, Any]) -> None:
     report.figure(
         "training-curves",
         training_curves({f"{hidden} hidden nodes": run.networks[hidden].history_ for hidden in sizes}),
-        "Our version of the paper's Figures 1 to 3. Training stops six epochs after the validation error's minimum.",
+        "Our version of the paper's Figures 1 to 3, with the targets scaled to ±1. Training stops six epochs after "
+        "the validation error's minimum.",
         "Training and validation error by epoch, one panel for each hidden size.",
     )
 

@@ -102,8 +102,6 @@ def show_reruns(report: Report, reruns: pd.DataFrame, facts: Mapping[str, Any]) 
         {label: reruns[rate] for rate, label in RATES.items()},
         {label: paper.estimates()[rate] for rate, label in RATES.items()},
     )
-    for axes in figure.axes:  # wide bars would otherwise draw ticks beyond 100%
-        axes.set_xticks([0, 0.25, 0.5, 0.75, 1])
     report.figure(
         "reruns",
         figure,
