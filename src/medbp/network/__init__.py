@@ -38,5 +38,6 @@ def from_dict(saved: dict[str, Any]) -> BPEstimator:
 def compile_kernels(announce: Callable[[], None]) -> None:
     """Compile every kernel and cache it on disk, calling `announce` first unless all are cached already."""
     with install_listener("numba:compile", FirstCompilation(announce)):
-        X = np.arange(8)[:, None]  # a penalised trainlm fit on more rows than weights uses them all
-        BPRegressor(1, max_epochs=1, validation_fraction=0, l2=0.1, random_state=0).fit(X, X**2).predict(X)
+        for rows in (3, 8):  # penalised trainlm fits, on fewer and on more rows than weights, use them all
+            X = np.arange(rows)[:, None]
+            BPRegressor(1, max_epochs=1, validation_fraction=0, l2=0.1, random_state=0).fit(X, X**2).predict(X)

@@ -5,14 +5,15 @@ S is diagonal: `share`, or mu / (mu + ridge), for a penalised weight, and 1 for 
 """
 
 import math
-from functools import reduce
-from operator import iadd
 
 import numpy as np
 
-from medbp.network.compiling import Array
+from medbp.network.compiling import Array, kernel
 from medbp.network.jacobian import System, solve_damped, wiring
 from medbp.network.objective import Objective, Point
+from medbp.network.products import weighted_sums
+
+ROWS_AT_ONCE = 8
 
 
 class DualSystem(System):
@@ -21,6 +22,7 @@ class DualSystem(System):
         self.wiring = wiring(tuple(self.architecture.sizes))
         self.all_deltas = np.empty((self.deltas.shape[1], objective.residuals))
         self.all_units = np.empty((len(self.units), objective.residuals))
+        self.scratch = np.empty((2, ROWS_AT_ONCE, objective.residuals))
 
     def move_to(self, point: Point) -> None:
         super().move_to(point)
@@ -53,20 +55,29 @@ class DualSystem(System):
         return self.architecture.contract(spread[self.wiring.delta, self.wiring.unit])
 
     def _matrix(self) -> Array:
-        """J S J'. Each layer adds (deltas' deltas) × (units' units), entry by entry."""
+        """The lower triangle of J S J', layer by layer."""
         terms = []
         for above, below in zip(self.wiring.layer_deltas, self.wiring.layer_units, strict=True):
-            terms.append((self.all_deltas[above], self.all_units[below], self.all_units[-1:]))
+            terms.append((self.all_deltas[above], self.all_units[below], 1.0))
         if self.architecture.basis is not None:
             # The output layer's matrix acts through the basis, and its biases do not.
-            deltas, units, ones = terms.pop()
-            terms += [(self.architecture.basis.T @ deltas, units, ones[:0]), (deltas, units[:0], ones)]
-        products = (
-            _gram(deltas) * _gram(np.concatenate([math.sqrt(self.share) * units, ones]))
-            for deltas, units, ones in terms
-        )
-        return reduce(iadd, products)
+            deltas, units, _ = terms.pop()
+            terms += [(self.architecture.basis.T @ deltas, units, 0.0), (deltas, np.zeros_like(units[:1]), 1.0)]
+        matrix = np.zeros((self.objective.residuals,) * 2)
+        for deltas, units, bias in terms:
+            _add_layer(deltas, units, self.share, bias, self.scratch, matrix)
+        return matrix
 
 
-def _gram(factors: Array) -> Array:
-    return np.asarray(factors.T.dot(factors.copy()))  # without the copy NumPy takes a slower, symmetric route
+@kernel
+def _add_layer(deltas: Array, units: Array, share: float, bias: float, scratch: Array, matrix: Array) -> None:
+    """matrix += (deltas' deltas) × (share units' units + bias), entry by entry, as far as the diagonal."""
+    no_biases = scratch[0, 0, :0]
+    for start in range(0, len(matrix), ROWS_AT_ONCE):
+        end = min(start + ROWS_AT_ONCE, len(matrix))
+        left, right = scratch[0, : end - start], scratch[1, : end - start]
+        weighted_sums(deltas.T[start:end], no_biases, deltas, left, end)
+        weighted_sums(units.T[start:end], no_biases, units, right, end)
+        for j in range(end - start):
+            for r in range(end):
+                matrix[start + j, r] += left[j, r] * (share * right[j, r] + bias)

@@ -66,8 +66,8 @@ class System(ABC):
 
 
 def solve_damped(matrix: Array, diagonal: Array | float, right: Array) -> Array:
-    """Solve by Cholesky's method from the upper triangle. A singular matrix gives NaN: a failed step."""
+    """Solve by Cholesky's method from the lower triangle. A singular matrix gives NaN: a failed step."""
     damped = matrix.copy()
     damped.ravel()[:: len(damped) + 1] += diagonal
-    _, solution, failed = dposv(damped.T, right, lower=True, overwrite_a=True)
+    _, solution, failed = dposv(damped.T, right, overwrite_a=True)
     return np.full_like(right, np.nan) if failed else np.asarray(solution)
