@@ -57,3 +57,25 @@ def test_never_overwrites(people, draft):
     with pytest.raises(InputError, match="exists already"):
         draft("breast", people)
     assert path.read_text() == "mine"
+
+
+def test_lookalikes_are_not_taken_for_the_outcome(people, draft, tmp_path):
+    def outcome(study, table):
+        path = draft(study, table)
+        keys = tomllib.loads(path.read_text(encoding="utf-8"))["outcome"]
+        path.unlink()
+        return keys
+
+    assert outcome("breast", pd.DataFrame({"Pathology": ["B", "M"] * 100, "x": people["ill"]}))["column"] == "Pathology"
+    assert outcome("pathway", pd.DataFrame({"ICU stay": people["age"], "stay": people["stay"]}))["column"] == "stay"
+    decoys = pd.DataFrame({"Cause of death": ["cancer", "other"] * 100, "手术时间": people["age"]})
+    keys = outcome("colorectal", decoys.assign(时间=people["time"], status=people["status"]))
+    assert (keys["time"], keys["event"]) == ("时间", "status")
+
+
+def test_a_separate_date_of_death_ends_follow_up(people, draft):
+    dead, start = people["status"] == "dead", pd.Timestamp("2015-01-01")
+    end = start + pd.to_timedelta(people["time"], "D")
+    dates = {"surgery": start, "last_visit": end.mask(dead, start), "death_date": end.where(dead)}
+    cohort = load_cohort(draft("colorectal", people[["age", "status"]].assign(**dates)))
+    assert cohort.y[:, 0].tolist() == people["time"].tolist()

@@ -113,3 +113,32 @@ def test_identifiers_decide_when_there_are_some(people, load):
         cohort = load(table, **keys)
         assert cohort.groups[200:].tolist() == [0, 200]
         assert np.flatnonzero(cohort.repeated).tolist() == [200]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "message"),
+    [
+        ("born", ["1950年02月", "1961-11"] * 100, "looks like dates"),
+        ("DOB", [18321, 22590] * 100, "looks like dates"),
+        ("主治医师", ["王建国", "张伟"] * 100, "people's names"),
+        ("Acc", range(1_000_003, 9_000_000, 40_001), "identifier"),
+    ],
+)
+def test_dates_names_and_numbers_of_people_are_flagged(people, load, name, cells, message):
+    with pytest.raises(InputError, match=message):
+        load(people.assign(**{name: cells}), inputs=["age", name])
+
+
+def test_doubtful_cells_are_noted(people, load):
+    people.loc[:3, "age"] = 999
+    people["smoker"], people["protein"] = ["yes", ""] * 100, ["阴性", "阳性", "弱阳性", "-"] * 50
+    notes = " ".join(load(people, inputs=["age", "smoker", "protein"]).notes)
+    assert "add missing = [999]" in notes
+    assert 'if empty means no, fill it in): "smoker"' in notes
+    assert '"-" was read as missing' in notes
+    assert "add missing" not in " ".join(load(people, missing=[999]).notes)
+
+
+def test_dipstick_grades_have_two_spellings(people, load):
+    cohort = load(people.assign(blood=["-", "+", "1+", "++", "2+"] * 40), inputs=["age", "blood"])
+    assert cohort.inputs["blood"].cat.codes[:5].tolist() == [0, 1, 1, 2, 2]

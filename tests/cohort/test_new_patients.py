@@ -47,3 +47,32 @@ def test_one_row_follows_the_training_conventions(people, load, read, rng):
 def test_a_missing_column_is_refused(people, load, read):
     with pytest.raises(InputError, match=r'lacks .*"marker", "stage"'):
         read("age,smoker\n50,no\n", load(people))
+
+
+def test_another_unit_is_not_taken_for_the_training_one(people, load, read):
+    cohort = load(people.assign(size=[f"{size} mm" for size in people["stay"]]), inputs=["age", "size"])
+    new = read("age,size\n50岁,2.5 cm\n60个月,25mm\n50,25\n", cohort)
+    np.testing.assert_array_equal(new.X, [[50, np.nan], [np.nan, 25], [50, 25]])
+    assert new.flags.tolist() == ["size: not a number in mm", "age: not a number in years", ""]
+
+
+def test_an_external_table_in_another_unit_is_refused(people, load, tmp_path):
+    people.assign(marker="2 cm")[100:].to_csv(tmp_path / "other.csv")
+    with pytest.raises(InputError, match=r'"2 cm" .* unit is "mm"'):
+        load(people.assign(marker=[f"{size} mm" for size in people["stay"]])[:100], external="other.csv")
+
+
+def test_fractions_for_percentages_are_noted(people, load, read):
+    cohort = load(people.assign(ki67=[f"{share}%" for share in people["stay"]]), inputs=["age", "ki67"])
+    assert "If 0.3 means 30%" in read("age,ki67\n50,0.2\n", cohort).notes[0]
+    assert not read("age,ki67\n50,20\n", cohort).notes
+
+
+def test_a_pooled_category_is_explained(people, load, read):
+    people.loc[:2, "stage"] = "odd"
+    assert "rare in training" in read(people[:1].to_csv(), load(people)).notes[0]
+
+
+def test_a_negative_count_is_out_of_range(people, load, read):
+    cohort = load(people.assign(nodes=people["stay"] - 2), inputs=["age", "nodes"])
+    assert read("age,nodes\n50,0\n50,-1\n", cohort).flags.tolist() == ["", "nodes: outside the training range"]

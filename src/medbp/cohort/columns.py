@@ -28,6 +28,7 @@ class Column:
     decimal: Mark | None = None  # how values such as 1,234 were settled
     signs: bool = False  # "-" is a negative result here, not an empty cell
     origin: Origin = "column"
+    unit: str | None = None  # as written in the cells
 
 
 def read_column(table: Table, name: str, *, categorical: bool = False) -> Column:
@@ -54,7 +55,7 @@ def read_column(table: Table, name: str, *, categorical: bool = False) -> Column
         return read_categories(table, name)
     values = numbers.require(", or list the column under categorical")
     binary = len(present) > 0 and np.isin(present, (0, 1)).all()
-    return Column("yes/no" if binary else "number", values, numbers.remarks, numbers.mark)
+    return Column("yes/no" if binary else "number", values, numbers.remarks, numbers.mark, unit=numbers.unit)
 
 
 def has_signs(cells: Distinct) -> bool:
@@ -85,6 +86,8 @@ def read_categories(table: Table, name: str, signs: bool = False) -> Column:
     codes = np.array([-1 if key is None else place[key] for key in keys], dtype=np.int64)[cells.codes]
     merged = sum(len(seen) - 1 for seen in spellings.values())
     remarks = [f"{merged:,} other spelling(s) of its categories were merged"] if merged else []
+    if not signs and any(fold(text) == "-" for text in cells.texts):
+        remarks.append('"-" was read as missing, not as negative')
     values = pd.Categorical.from_codes(codes, pd.Index([shown[key] for key in place], dtype=object))
     return Column("category", values, remarks, signs=signs)
 

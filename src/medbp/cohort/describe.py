@@ -4,14 +4,14 @@ import unicodedata
 
 from medbp.cohort.cohort import Cohort
 from medbp.cohort.errors import listed, printable
-from medbp.cohort.sample_size import minimum_sample_size
+from medbp.cohort.sample_size import minimum_sample_size, weights_against_events
 
 
 def describe(cohort: Cohort) -> str:
     """How each column was read, the cohort flow, the notes and the sample size. It holds no patient's values."""
     spec = cohort.spec
     lines = [f"The {spec.study} study on {spec.table}", *filter(None, [spec.data_note]), *_sections(cohort)]
-    lines += ["", "Sample size", f"  {minimum_sample_size(cohort).sentence}"]
+    lines += ["", "Sample size", f"  {minimum_sample_size(cohort).sentence}", f"  {weights_against_events(cohort)}"]
     if cohort.external:
         lines += ["", f"External table {spec.external}", *_sections(cohort.external)]
     if cohort.cases:
@@ -27,7 +27,7 @@ def _sections(cohort: Cohort) -> list[str]:
         if (column := known.get(reading.name)) and column.levels:
             details.insert(0, listed(column.levels))
         elif column and column.low is not None:
-            details.insert(0, f"within {column.low:g} to {column.high:g}")
+            details.insert(0, f"within {column.low:,.12g} to {column.high:,.12g}")
         columns.append([reading.name, reading.role, reading.kind, f"{reading.missing:,}", "; ".join(details)])
 
     flow = [["Rows read", f"{cohort.rows_read:,}"], *([step, f"-{rows:,}"] for step, rows in cohort.flow)]

@@ -67,7 +67,9 @@ def _draft(table: Table, kind: Kind, keys: list[Key]) -> list[str]:
     guesser = Guesser(table, columns, dates)
     outcome, recurrence = guesser.outcome(kind), guesser.recurrence() if kind == "survival" else []
     used = {patient} | {
-        key.value for key in outcome + recurrence if key.name in ("column", "time", "start", "end", "event")
+        key.value
+        for key in outcome + recurrence
+        if key.name in ("column", "time", "start", "end", "event_date", "event")
     }
     symptoms = _symptom_list(table, names) if kind == "diagnosis" else None
     used.add(symptoms)
@@ -83,7 +85,8 @@ def _draft(table: Table, kind: Kind, keys: list[Key]) -> list[str]:
         elif finding and finding.refuse:
             left_out[name] = finding.reason
         elif pd.Series(column.values).nunique() < 2:
-            left_out[name] = "does not vary"
+            ticked = 0 < pd.isna(column.values).mean() < 1
+            left_out[name] = "has one value; if empty means no, fill it in" if ticked else "does not vary"
         else:
             inputs.append(f"    {_toml(name)},  # {column.kind}")
 

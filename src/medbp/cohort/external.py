@@ -58,7 +58,7 @@ def load_external(cohort: Cohort, first: Table, file: str) -> Cohort:
         notes.append(f"The external table lacks {listed(lacking)}, so it is compared on the other inputs.")
     for name in shared:
         if unseen := read[name].unknown.sum():
-            notes.append(f"{quoted(name)}: {unseen:,} row(s) have a category that the main table lacks.")
+            notes.append(f"{quoted(name)}: {unseen:,} row(s) have a category that is rare or absent in the main table.")
     return replace(external, notes=notes)
 
 

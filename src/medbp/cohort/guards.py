@@ -8,13 +8,21 @@ from medbp.cohort.cohort import Cohort
 from medbp.cohort.columns import Column
 from medbp.cohort.errors import InputError, listed, quoted, suggestion
 from medbp.cohort.leaks import Finding, LeakTest
-from medbp.cohort.roles import holds_dates, holds_identifiers, named_as_follow_up, named_as_identifier
+from medbp.cohort.roles import (
+    holds_dates,
+    holds_identifiers,
+    holds_partial_dates,
+    named_as_follow_up,
+    named_as_identifier,
+    names_people,
+)
 from medbp.cohort.spec import Spec
 from medbp.cohort.table import Table
 from medbp.cohort.words import fold
 
 FOLDS = 5
 FEWEST_IN_STUDY = 20
+MISSING_CODES = (-9999, -999, -99, -9, 99, 999, 9999)
 
 
 def check_roles(spec: Spec, table: Table, names: Collection[str]) -> None:
@@ -60,6 +68,10 @@ def suspect(table: Table, name: str, column: Column, leak: LeakTest) -> Finding 
     """What is wrong with a column as an input, if anything."""
     if column.origin != "column":
         return leak(column)
+    if holds_partial_dates(table, name):
+        return Finding("looks like dates, which identify patients")
+    if names_people(name, column):
+        return Finding("seems to hold people's names or remarks, which the report would print")
     if named_as_identifier(name) or holds_identifiers(table, name, column, leak.patients):
         return Finding("looks like an identifier or free text")
     finding = leak(column)
@@ -83,7 +95,7 @@ def check_inputs(spec: Spec, table: Table, columns: dict[str, Column], leak: Lea
     if refused:
         raise InputError(
             "\n".join(list(refused.values())[:20])
-            + "\nRemove such a column from inputs. If it really is known before the outcome, keep it with "
+            + "\nRemove such a column from inputs. If the flag is mistaken, or you mean to use it anyway, keep it with "
             f"allow = [{listed([*spec.allow, *refused], 20)}]; the report will say so."
         )
     return notes + [f"{'Each of ' * (len(names) > 1)}{listed(names)} {reason}." for reason, names in weaker.items()]
@@ -137,10 +149,17 @@ def cohort_notes(cohort: Cohort) -> list[str]:
         raise InputError(f"No input varies between patients ({listed(distinct.index)}). Choose other inputs.")
     weak = {
         "Empty in every row, so of no use": distinct == 0,
-        "The same in every row, so of no use": distinct == 1,
+        "The same in every row, so of no use": (distinct == 1) & (empty == 0),
+        "One value or empty, so of no use (if empty means no, fill it in)": (distinct == 1) & (empty > 0),
         "Missing in more than 30% of rows": (empty > 0.3) & (distinct > 1),
     }
     notes = [f"{what}: {listed(found.index[found])}." for what, found in weak.items() if found.any()]
+    for code in MISSING_CODES:
+        if names := _holding_code(cohort, code):
+            notes.append(
+                f"{listed(names)}: {code} lies far from the other values and was read as a number. "
+                f"If it means missing, add missing = [{code}] to the spec."
+            )
     outcome = cohort.spec.outcome
     if outcome.horizon:
         censored = np.mean((cohort.y[:, 1] == 0) & (cohort.y[:, 0] < outcome.horizon))
@@ -150,3 +169,14 @@ def cohort_notes(cohort: Cohort) -> list[str]:
                 f"{outcome.horizon:g} {outcome.unit}, so results at the horizon rest on few patients."
             )
     return notes
+
+
+def _holding_code(cohort: Cohort, code: int) -> list[str]:
+    """The inputs in which `code` occurs and is over twice the size of any other value, or alone in being negative."""
+    names = []
+    for place in np.flatnonzero(np.equal(cohort.X, code).any(axis=0)):
+        values = cohort.X[:, place]
+        others = values[(values != code) & ~np.isin(values, MISSING_CODES) & ~np.isnan(values)]
+        if len(others) and (np.abs(others).max() < abs(code) / 2 or code < 0 <= others.min()):
+            names.append(cohort.schema.sources[place])
+    return names

@@ -21,11 +21,17 @@ from medbp.cohort.words import DEATH, fold, truth
 _DIAGNOSIS = (
     r"^(diagnosis|class|outcome|label|target|诊断|结局)$",
     r"diagnos|诊断|病理结果|结局|良恶性",
+    r"^(histo)?(patho|histo)logy( result)?$|^biopsy( result)?$|^病理$",
     r"cancer$|malignan|癌$",
     r"diabet|糖尿病",
     r"disease|group|status|result|case|分组|组别",
 )
 _STAY = (r"\blos\b|length of stay|住院天数|住院日$", r"\bstay\b|住院时")
+_PART_OF_STAY = r"\b(icu|pre ?op\w*|previous|prior|expected)\b|术前|监护"
+_NOT_SURVIVAL = (
+    r"\b(cause|age|marital|smoking|msi|mmr|performance|(operati\w+|surgery) time)\b|原因|年龄|婚姻|手术时|住院[天时]"
+)
+_DEATH_DATE = r"death|死亡"
 _EVENT = (
     r"vital|death|dead|died|死亡|生存状|结局|转归",
     r"^(os )?(status|event|outcome)$|surv.* status|状态",
@@ -63,13 +69,13 @@ class Guesser:
         if kind == "survival":
             return self._survival(recurrence=False)
         if kind == "pathway":
-            column = _first(_STAY, self._numbers)
+            column = _first(_STAY, _without(_PART_OF_STAY, self._numbers))
             start, end = _first(["admi|入院"], self.dates), _first(["discharg|出院"], self.dates)
             if not column and start and end:
                 return [Key("start", start), Key("end", end)]
             return [Key("column", column, "the length of stay in days")]
         two_valued = [name for name in self._statuses if pd.Series(self.columns[name].values).nunique() == 2]
-        column = _first(_DIAGNOSIS, two_valued[::-1]) or _first(_DIAGNOSIS[:2], self._statuses)
+        column = _first(_DIAGNOSIS, two_valued[::-1]) or _first(_DIAGNOSIS[:3], self._statuses)
         if not column and self.table.names[-1] in two_valued:
             column = self.table.names[-1]
         levels = self._levels(column)
@@ -93,11 +99,14 @@ class Guesser:
         def about(names: list[str]) -> list[str]:
             return [name for name in names if bool(re.search(_RECURRENCE, words_of(name))) == recurrence]
 
-        event = _first([""] if recurrence else _EVENT, about(self._statuses))
-        time = _first([""] if recurrence else _TIME, [name for name in about(self._numbers) if name != event])
+        event = _first([""] if recurrence else _EVENT, about(_without(_NOT_SURVIVAL, self._statuses)))
+        numbers = [name for name in about(_without(_NOT_SURVIVAL, self._numbers)) if name != event]
+        time = _first([""] if recurrence else _TIME, numbers)
         start, end = _first(_START, self.dates), _first([""] if recurrence else _END, about(self.dates))
         if not time and start and end:
             keys, unit = [Key("start", start), Key("end", end)], "days"
+            if not recurrence and (died := _first([_DEATH_DATE], [name for name in self.dates if name != end])):
+                keys.append(Key("event_date", died, "where filled, it takes the place of end"))
         else:
             keys = [Key("time", time, "time to the event or last follow-up; or give start and end dates")]
             unit = next((unit for unit, pattern in _UNITS.items() if re.search(pattern, words_of(time or ""))), "")
@@ -141,3 +150,7 @@ class Guesser:
 
 def _first(patterns: Sequence[str], names: list[str]) -> str | None:
     return next((name for pattern in patterns for name in names if re.search(pattern, words_of(name))), None)
+
+
+def _without(pattern: str, names: list[str]) -> list[str]:
+    return [name for name in names if not re.search(pattern, words_of(name))]

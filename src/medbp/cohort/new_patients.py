@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from medbp.cohort.columns import OTHER, Column, has_signs, is_blank
-from medbp.cohort.errors import InputError, listed
+from medbp.cohort.errors import InputError, listed, quoted
 from medbp.cohort.formats import open_table
 from medbp.cohort.numbers import read_numbers
 from medbp.cohort.schema import Input, Schema
@@ -46,7 +46,7 @@ class Conformed:
     """A column read by the training table's rules."""
 
     column: Column
-    unknown: NDArray[np.bool_]  # an unseen category, or text where a number belongs
+    unknown: NDArray[np.bool_]  # an unseen category, or anything but a number in the training unit
 
 
 def open_like(schema: Schema, path: Path, wanted: list[str], **options: str | int | None) -> Table:
@@ -89,7 +89,24 @@ def patients_in(table: Table, schema: Schema) -> NewPatients:
     joined = pc.utf8_rtrim(pc.binary_join_element_wise(*flags, ""), "; ")
     inputs = pd.DataFrame({name: found.column.values for name, found in columns.items()}, copy=False)
     text = pd.Series(pd.StringDtype("pyarrow").__from_arrow__(joined), name="flags")
-    return NewPatients(table.to_frame(), inputs, schema, text, table.remarks)
+    notes = table.remarks + _fractions(schema, inputs)
+    if pooled := [
+        known.name for known in schema.columns if OTHER in known.levels and columns[known.name].unknown.any()
+    ]:
+        notes.append(
+            f"In {listed(pooled)}, an unseen category may be one that was rare in training, as the model keeps no "
+            f"names of those. Both are predicted as {OTHER}."
+        )
+    return NewPatients(table.to_frame(), inputs, schema, text, notes)
+
+
+def _fractions(schema: Schema, inputs: pd.DataFrame) -> list[str]:
+    """Excel stores 30% as 0.3, which lies within the range of a column that was typed as percentages."""
+    return [
+        f"{quoted(known.name)} was in % in training, and no value here is above 1. If 0.3 means 30%, write it as 30."
+        for known in schema.columns
+        if known.unit == "%" and (known.high or 0) > 5 and 0 < inputs[known.name].max() <= 1
+    ]
 
 
 def conform(table: Table, schema: Schema, *, strict: bool = False) -> dict[str, Conformed]:
@@ -107,10 +124,14 @@ def conform(table: Table, schema: Schema, *, strict: bool = False) -> dict[str, 
 
 
 def _numbers(table: Table, known: Input, strict: bool) -> Conformed:
-    numbers = read_numbers(table, known.name, known.decimal)
-    unknown = np.zeros(len(table), dtype=bool)
-    if numbers.unread and not strict:
-        unknown = np.asarray(pc.is_in(table[known.name], pa.array(list(numbers.unread))))
+    numbers = read_numbers(table, known.name, known.decimal, known.unit)
+    if strict and numbers.other_unit:
+        raise InputError(
+            f"{table.cell(known.name, numbers.other_unit[0])}, but the main table's unit is {quoted(known.unit)}. "
+            "Convert the column to that unit."
+        )
+    unknown = np.asarray(pc.is_in(table[known.name], pa.array([*numbers.unread, *numbers.other_unit], pa.string())))
+    if not strict:
         numbers.unread.clear()
     return Conformed(Column("number", numbers.require(), numbers.remarks), unknown)
 
@@ -140,6 +161,7 @@ def _flag(known: Input, found: Conformed) -> pa.Array:
     if known.low is not None and known.high is not None:
         state[(found.column.values < known.low) | (found.column.values > known.high)] = 2
     state[found.unknown] = 3
-    unknown = "not a number" if known.kind == "number" else "unseen category"
+    number = f"not a number in {known.unit}" if known.unit else "not a number"
+    unknown = number if known.kind == "number" else "unseen category"
     texts = [f"{known.name}: {problem}; " for problem in ("missing", "outside the training range", unknown)]
     return pa.array(["", *texts]).take(state)

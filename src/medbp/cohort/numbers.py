@@ -24,6 +24,7 @@ _TYPED = re.compile(
     r" ?[↑↓*]?"
 )
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:(?:\1\d{3})+|(?:\1\d{3})*(?!\1)[.,]\d+)")
+_AGE = ("age", "年龄")
 _UNITS = {
     **dict.fromkeys(("岁", "周岁", "年", "y", "yr", "yrs", "yo", "year", "years old"), "years"),
     **dict.fromkeys(("月", "个月", "mo", "mos", "month"), "months"),
@@ -45,6 +46,13 @@ class Numbers:
     bounds: int = 0
     missing_words: int = 0
     mark: Mark | None = None  # set if values such as 1,234 had to be settled
+    usual_unit: str | None = None  # the training table's; a cell in another unit is left unread
+    other_unit: list[str] = field(default_factory=list)
+
+    @property
+    def unit(self) -> str | None:
+        """The unit in the cells. An age without one is in years."""
+        return next(iter(self.units), "years" if fold(self.name) in _AGE else None)
 
     @property
     def remarks(self) -> list[str]:
@@ -70,7 +78,7 @@ class Numbers:
 
     def _bare_cells_differ(self) -> bool:
         """Whether the cells without the unit seem to have another: 1.75m among 175, or 6个月 among ages."""
-        if fold(self.name) in ("age", "年龄") and "years" not in self.units:
+        if fold(self.name) in _AGE and "years" not in self.units:
             return bool(np.isfinite(self.values).sum() > self.units.total())
         bare = np.abs(self.values[np.isfinite(self.values) & ~np.isin(self.values, self.with_unit)])
         return len(bare) >= 5 and not bare.min() / 5 <= np.median(np.abs(self.with_unit)) <= bare.max() * 5
@@ -94,14 +102,18 @@ class Numbers:
         if not parts or abs(value) > LARGEST:
             self.unread[text] += count
             return np.nan
+        unit = _UNITS.get(parts["unit"], parts["unit"])
+        if unit and self.usual_unit and unit != self.usual_unit:
+            self.other_unit.append(text)
+            return np.nan
         self.bounds += count * bool(parts["bound"])
-        if parts["unit"]:
-            self.units[_UNITS.get(parts["unit"], parts["unit"])] += count
+        if unit:
+            self.units[unit] += count
             self.with_unit.append(value)
         return value
 
 
-def read_numbers(table: Table, name: str, usual_mark: Mark | None = None) -> Numbers:
+def read_numbers(table: Table, name: str, usual_mark: Mark | None = None, usual_unit: str | None = None) -> Numbers:
     """Arrow reads the plain cells; the others are parsed once for each distinct text."""
     cells, doubtful = table[name], ""
     try:
@@ -119,7 +131,7 @@ def read_numbers(table: Table, name: str, usual_mark: Mark | None = None) -> Num
         rest |= matches(cells, either_way(doubtful))
     rest |= np.abs(values) > LARGEST
 
-    found, distinct = Numbers(table, name, values), Distinct.of(table[name].filter(rest))
+    found, distinct = Numbers(table, name, values, usual_unit=usual_unit), Distinct.of(table[name].filter(rest))
     parsed = [
         found.parse(text, int(count), doubtful, usual_mark, grouped)
         for text, count in zip(distinct.texts, distinct.counts, strict=True)

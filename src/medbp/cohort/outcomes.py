@@ -95,12 +95,13 @@ def read_duration(table: Table, keys: Outcome, found: Outcomes | None = None) ->
     """A time in the stated unit, from one column or from two dates."""
     unit, found = keys.unit or "days", found or Outcomes()
     if keys.start and keys.end:
-        names = [keys.start, keys.end]
-        start, end = (dates.require(table, name) for name, dates in zip(names, read_dates(table, names), strict=True))
-        found.record(keys.start, "date", start, [])
-        found.record(keys.end, "date", end, [])
+        names = [keys.start, keys.end, *filter(None, [keys.event_date])]
+        days = [dates.require(table, name) for name, dates in zip(names, read_dates(table, names), strict=True)]
+        for name, dates in zip(names, days, strict=True):
+            found.record(name, "date", dates, [])
+        start, end = days[0], np.where(np.isnat(days[-1]), days[1], days[-1])  # the event's date, where it has one
         times: Floats = (end - start) / np.timedelta64(1, "D") / DAYS_IN[unit]
-        problem = f"Column {quoted(keys.end)} is earlier than {quoted(keys.start)}, a negative time,"
+        problem = f"Column {' or '.join(map(quoted, names[1:]))} is earlier than {quoted(keys.start)}, a negative time,"
     else:
         name = str(keys.time or keys.column)
         numbers = read_numbers(table, name)

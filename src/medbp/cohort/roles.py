@@ -12,13 +12,17 @@ from medbp.cohort.table import Table, matches
 from medbp.cohort.words import fold
 
 PATIENT = re.compile(
-    r"^(id|mrn|pid|usubjid|subjid|patid)$|\b(patient|subject|participant|person|sample|case|record|hospital|nhs|study)"
+    r"^(id|mrn|pid|usubjid|subjid|patid)$|\b(patient|subject|participant|person|sample|case|record|hospital|nhs|study|pt|hosp)"
     r" ?(id|no|nr|number|code)$|住院号|病案号|病历号|门诊号|登记号|身份证|(患者|病人|病例)(编号|id)|^编号$"
 )
 _IDENTIFIER = re.compile(
     r"\bid$|^(no|nr|row|index|serial|seqn|patient|subject|unnamed 0)$"
     r"|^((first|last|full|family|given|patient) ?|sur)?name$"
-    r"|\b(phone|telephone|e ?mail|address|postcode|ssn)$|姓名|名字|序号|编号|床号|电话|手机号|住址|地址"
+    r"|\b(phone|telephone|e ?mail|address|postcode|ssn)$|姓名|名字|序号|编号|床号|电话|手机号|住址|地址|联系方式"
+)
+_PEOPLE_OR_NOTES = re.compile(
+    r"\b(surgeon|doctor|physician|radiologist|pathologist|consultant|nurse|next of kin|comments?|notes?|remarks?)$"
+    r"|(医师|医生|护士|术者|联系人|备注)$"
 )
 _AFTERWARDS: dict[Kind, re.Pattern[str]] = {
     "survival": re.compile(
@@ -51,6 +55,20 @@ def holds_dates(table: Table, name: str) -> bool:
     return len(dated) > 0.5 * len(texts)
 
 
+def holds_partial_dates(table: Table, name: str) -> bool:
+    """Months such as 1950-02, or Excel's day numbers in a column that is named as a date."""
+    pattern = r"(19|20)\d\d ?[-/年] ?(0?[1-9]|1[0-2]) ?月?|(0?[1-9]|1[0-2])[-/](19|20)\d\d"
+    if re.search(r"\b(dob|date)\b|日期|出生年月", words_of(name)):
+        pattern += r"|[1-4]\d{4}(\.\d+)?|(19|20)\d\d\.?\d\d?"
+    texts = [text for text in table[name][:2000].unique()[:30].to_pylist() if not table.is_missing(text)]
+    return sum(bool(re.fullmatch(pattern, fold(text))) for text in texts) > 0.5 * len(texts)
+
+
+def names_people(name: str, column: Column) -> bool:
+    """Staff, relatives and remarks. A name that five patients share would be printed as a category."""
+    return column.kind == "category" and bool(_PEOPLE_OR_NOTES.search(words_of(name)))
+
+
 def holds_codes(table: Table, name: str) -> bool:
     """Digits that are no quantity, as they have leading zeros or are too many for a measurement."""
     return bool(matches(table[name][:2000], r"^(0[0-9]{3,}|[0-9]{15,})$").any())
@@ -68,4 +86,8 @@ def holds_identifiers(table: Table, name: str, column: Column, patients: int) ->
     if len(distinct) < max(20, 0.95 * min(patients, len(values))):
         return False
     span = distinct[-1] - distinct[0] + 1
-    return bool(span <= 1.2 * len(distinct) or span < distinct[0] / 100 or holds_codes(table, name))
+    # Record and telephone numbers have one length, and are not rounded as large counts are.
+    one_length = (
+        distinct[0] >= 1e6 and len(f"{distinct[0]:.0f}") == len(f"{distinct[-1]:.0f}") and (distinct % 10).any()
+    )
+    return bool(one_length or span <= 1.2 * len(distinct) or span < distinct[0] / 100 or holds_codes(table, name))

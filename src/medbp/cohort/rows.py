@@ -79,10 +79,9 @@ def group_rows(rows: Rows, inputs: list[object]) -> Grouping:
         groups = group_copies(table, codes)
     repeated = is_repeat(patterns([groups, equal]))
     if patient and (further := is_repeat(groups).sum()):
-        notes.append(
-            f"{further:,} row(s) belong to a patient seen in an earlier row, and {repeated.sum():,} of them are exact "
-            "copies. A patient's rows share a fold."
-        )
+        notes.append(f"{further:,} row(s) belong to a patient seen in an earlier row. A patient's rows share a fold.")
+        if repeated.any():
+            notes.append(f"{repeated.sum():,} of those rows match the earlier one in every input and the outcome.")
     elif repeated.any():
         notes.append(f"{repeated.sum():,} repeated row(s) look like copies. Each shares a fold with its original.")
     if alike := is_repeat(equal).sum() - repeated.sum():

@@ -74,6 +74,19 @@ def minimum_sample_size(cohort: "Cohort") -> SampleSize:
         assumption = f"an R² of {ASSUMED_SHARE}"
     return SampleSize(
         needed,
-        f"By Riley's criteria, a regression with {parameters:,} parameter{'s' * (parameters != 1)} needs at least "
-        f"{needed:,} patients if it reaches {assumption}, a cautious assumption; this cohort has {cohort.patients:,}.",
+        f"By Riley's criteria, a regression with {parameters:,} candidate parameter{'s' * (parameters != 1)} "
+        f"(counted before any selection) needs at least {needed:,} patients if it reaches {assumption}, a cautious "
+        f"assumption; this cohort has {cohort.patients:,}.",
     )
+
+
+def weights_against_events(cohort: "Cohort") -> str:
+    """Counted for each hidden node, as a study's networks differ in size."""
+    if cohort.spec.kind == "pathway":
+        evidence = f"{len(cohort):,} stays"
+    elif cohort.spec.kind == "survival":
+        evidence = f"{cohort.events:,} events"
+    else:
+        evidence = f"{min(cohort.events, len(cohort) - cohort.events):,} rows in the smaller class"
+    weights = len(cohort.schema.names) + 2  # with the node's bias and its weight to the output
+    return f"A network on all the inputs has at least {weights:,} weights for each hidden node, against {evidence}."

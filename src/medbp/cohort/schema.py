@@ -25,6 +25,7 @@ class Input(BaseModel):
     decimal: Mark | None = None  # how training values such as 1,234 were read
     signs: bool = False  # "-" meant negative, not missing
     origin: Origin = "column"
+    unit: str | None = None  # as written in the training cells
 
     @classmethod
     def of(cls, name: str, column: Column) -> Self:
@@ -39,6 +40,7 @@ class Input(BaseModel):
             decimal=column.decimal,
             signs=column.signs,
             origin=column.origin,
+            unit=column.unit,
         )
 
     @property
@@ -89,11 +91,12 @@ class Schema(BaseModel):
 
 
 def _outer_range(values: NDArray[np.float64]) -> tuple[float | None, float | None]:
-    """Round numbers strictly beyond the extremes, so that neither is a patient's own value."""
+    """Round numbers strictly beyond the extremes, so that neither is a patient's own value. Zero is no secret."""
     present = values[~np.isnan(values)]
     if not len(present):
         return None, None
     low, high = float(present.min()), float(present.max())
     step = 10.0 ** math.floor(math.log10(max(high - low, abs(high) * 1e-6, 1e-30) / 5))
     below, above = math.ceil(low / step - 1e-6) - 1, math.floor(high / step + 1e-6) + 1
+    below = max(below, 0) if low >= 0 else below
     return float(f"{below * step:.12g}"), float(f"{above * step:.12g}")

@@ -86,6 +86,7 @@ class Outcome(Section):
     time: str | None = None
     start: str | None = None
     end: str | None = None
+    event_date: str | None = None
     event: str | None = None
     event_value: Texts = []
     unit: Unit | None = None
@@ -93,7 +94,7 @@ class Outcome(Section):
 
     @property
     def columns(self) -> list[str]:
-        return [name for name in (self.column, self.time, self.start, self.end, self.event) if name]
+        return [name for name in (self.column, self.time, self.start, self.end, self.event_date, self.event) if name]
 
     def require(self, kind: Kind, section: str) -> None:
         """Refuse keys that this kind of study lacks or cannot use."""
@@ -105,8 +106,12 @@ class Outcome(Section):
         }[kind]
         stated = [key for key in type(self).model_fields if getattr(self, key)]
         if lacking := [key for key in needed if key not in stated]:
-            raise ValueError(f"[{section}] of a {kind} study needs {listed(lacking)}, which is never guessed.")
-        if unused := [key for key in stated if key not in needed and (key, kind) != ("unit", "pathway")]:
+            raise ValueError(
+                f"[{section}] of a {kind} study needs {listed(lacking)}. "
+                "In a draft, fill in each line marked TO DO and remove the # before it."
+            )
+        optional = {"pathway": ["unit"], "survival": ["event_date"] if dates else []}.get(kind, [])
+        if unused := [key for key in stated if key not in needed + optional]:
             raise ValueError(f"[{section}] cannot use {listed(unused)} beside {listed(needed)}. Remove it.")
 
 

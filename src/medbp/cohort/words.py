@@ -41,12 +41,14 @@ def _bare(text: str) -> str:
 
 
 def meaning(text: str) -> str:
-    """One key for all spellings of a category: Ⅲ, iii and Stage 3; 是 and yes; 2 and 2.0."""
+    """One key for all spellings of a category: Ⅲ, iii and Stage 3; 是 and yes; 2 and 2.0; 2+ and ++."""
     word = _bare(text)
     if re.fullmatch(r"([a-hj-z])\1", word):
         return tidy(text)  # the genotypes AA, Aa and aa differ by case alone
     if stage := _STAGE.fullmatch(word):
         return _ROMAN.get(stage[1], stage[1]) + (stage[2] or "")
+    if grade := re.fullmatch(r"([1-4])\+", word):
+        word = "+" * int(grade[1])
     if whole := re.fullmatch(r"(-?\d+)[.,]0{1,2}", word):
         return whole[1]
     return _SAME.get(word, word)

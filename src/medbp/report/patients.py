@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from medbp.cohort import Cohort
-from medbp.cohort.sample_size import minimum_sample_size
+from medbp.cohort.sample_size import minimum_sample_size, weights_against_events
 from medbp.evaluation.arrays import Ints, Mask
 from medbp.report.report import Report
 
@@ -38,7 +38,7 @@ def show_cohort(report: Report) -> None:
     if cohort.spec.kind != "pathway":
         flow.append((f"Rows with the outcome ({cohort.classes[1] if cohort.classes else 'event'})", cohort.events))
     report.table("flow", pd.DataFrame(flow, columns=["Rows", "Count"]), "From the table to the cohort.")
-    for note in [*cohort.notes, size.sentence]:
+    for note in [*cohort.notes, f"{size.sentence} {weights_against_events(cohort)}"]:
         report.say(note)
     caption = "The inputs: median [quartiles], or count (share of known values)."
     report.table("baseline", baseline_table(cohort), caption)
