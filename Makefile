@@ -13,7 +13,7 @@ READY := $(ENV)/.medbp-ready
 # One notebook runs on each core; on a large machine each also gets several processes.
 CORES ?= $(shell getconf _NPROCESSORS_ONLN)
 JOBS := $(shell echo $$(( ($(CORES) + 3) / 4 )))
-MAKEFLAGS += --jobs=$(CORES) --no-builtin-rules
+MAKEFLAGS += --jobs=$(if $(filter clean,$(MAKECMDGOALS)),1,$(CORES)) --no-builtin-rules
 export OPENBLAS_NUM_THREADS := 1
 export OMP_NUM_THREADS := 1
 export JUPYTER_PATH := $(abspath $(ENV))/share/jupyter
@@ -34,8 +34,8 @@ reproduce: $(BOOK) $(NOTEBOOKS)
 	@echo "The book is at $(BOOK)"
 
 $(READY): requirements.lock pyproject.toml
-	test -x $(BIN)/python || $(PYTHON) -m venv $(ENV)
-	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(ENV)
+	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv==0.14.0
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --require-hashes -r requirements.lock
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --editable .
 	touch $@
@@ -56,7 +56,7 @@ $(COHORTS:%=build/%/results.json): build/%/results.json: data/%/study.toml $$(wi
 		$(SOURCE) build/.kernels
 	@$(BIN)/medbp run $< --out $(@D) --jobs $(JOBS)
 
-$(LESSONS:%=build/%/results.json): build/%/results.json: notebooks/%.ipynb $(SOURCE) $(wildcard data/*/*.csv) build/.kernels
+$(LESSONS:%=build/%/results.json): build/%/results.json: notebooks/%.ipynb $(SOURCE) build/.kernels
 	@echo "[$*] running"
 	@mkdir -p $(@D)
 	@$(BIN)/papermill --log-level ERROR --no-progress-bar --no-request-save-on-cell-execute \

@@ -40,6 +40,7 @@ from medbp.evaluation.validation import validate
 from medbp.papers import load_paper
 from medbp.protocols.bladder import Experiment, affordable_epochs
 from medbp.protocols.budget import choose_reruns
+from medbp.protocols.held_out import batch_effect
 from medbp.report import validated
 from medbp.report.patients import show_cohort
 from medbp.report.report import Report
@@ -180,7 +181,8 @@ screening.show_prevalence(report, validation.comparison, facts)
 # also do well overall and badly for some patients.
 
 # %%
-screening.show_batches(report, validation.comparison)
+effect = batch_effect(validation.comparison, cohort.extras[cohort.spec.batch]) if cohort.spec.batch else None
+screening.show_batches(report, validation.comparison, effect)
 validated.show_details(report, validation)
 
 # %% [markdown]

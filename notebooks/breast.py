@@ -38,7 +38,7 @@ from medbp.papers import load_paper
 from medbp.protocols.breast import Experiment, against_paper
 from medbp.protocols.budget import choose_reruns
 from medbp.report import validated
-from medbp.report.patients import show_cohort
+from medbp.report.patients import show_cohort, warn_of_row_split
 from medbp.report.report import Report
 from medbp.report.studies import breast
 
@@ -78,6 +78,7 @@ experiment = Experiment(
 # %%
 report.section("As published")
 report.say(f"Each run trains on {experiment.training_rows} rows and tests on {experiment.test_rows}.")
+warn_of_row_split(report, cohort.groups)
 report.record("published.unused_rows", len(cohort) - experiment.training_rows - experiment.test_rows)
 run = experiment.run(seed)
 breast.show_training(report, run, facts)

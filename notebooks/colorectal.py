@@ -33,9 +33,11 @@ from medbp import BPRegressor
 from medbp.cohort import load_cohort
 from medbp.evaluation.models import Recipe, four_models
 from medbp.evaluation.parallel import use_cores
+from medbp.evaluation.risk_groups import rivals_risk_groups
 from medbp.evaluation.tasks import Survival
 from medbp.evaluation.validation import for_recurrence, validate
 from medbp.papers import load_paper
+from medbp.protocols.budget import choose_reruns
 from medbp.protocols.colorectal import single, stress
 from medbp.protocols.colorectal.cleaning import paper_cleaning
 from medbp.protocols.colorectal.competing import competing_deaths
@@ -94,9 +96,9 @@ fits.show_regressions(report, single.regression_tables(records, cleaning))
 # %%
 layers = BPRegressor(hidden=(10,), activation="logistic", trainer="traingdx", max_epochs=1000)
 layers.set_params(start="uniform", start_range=0.5, validation_fraction=0, scale=False)
-network, cox = PaperNetwork(layers), Cox(records.limit, records.horizon)
+network, cox = PaperNetwork(layers), Cox(records.limit)
 three = {"network": network, "cox": cox, "logistic": Logistic()}
-screened = Cox(records.limit, records.horizon, screened=True)
+screened = Cox(records.limit, screened=True)
 others = {"screened": screened, "svm": ClassOnly(SVC()), "fusion": fusion(layers), "none": NoPredictors()}
 
 runs = Repeated.run(cleaned, three, 1 if quick else 20, seed).beside(Repeated.run(cleaned, others, passes, seed))
@@ -109,7 +111,7 @@ comparisons.show_models(report, runs, facts)
 # again, and clean and cross-validate each, to see what luck alone can do.
 
 # %%
-times = reruns or (2 if quick else 40)
+times = choose_reruns(40, quick=quick, asked=reruns)
 samples = {
     int(size): draws(everyone, int(size), cleaning, {name: three[name] for name in models}, times, seed)
     for size, models in facts["sizes"].items()
@@ -192,7 +194,7 @@ paper_network = Recipe(cleaning, PaperCurves(network), target=outcomes(cohort))
 death = validate(cohort, task, four_models(task, paper_network), seed, repeats, quick)
 validated.show_discrimination(report, death)
 follow_up.show_curve_source(report)
-follow_up.show_risk_groups(report, death)
+follow_up.show_risk_groups(report, rivals_risk_groups(death.comparison))
 
 # %% [markdown]
 # **Calibration** asks whether a risk means what it says: of the patients given 20%, a fifth should die by the horizon.
@@ -225,7 +227,7 @@ if cohort.spec.recurrence:
     recurrence = validate(for_recurrence(cohort), task, four_models(task, paper_network), seed, repeats, quick)
     validated.show_discrimination(report, recurrence, "recurrence")
     follow_up.show_competing_deaths(report, competing_deaths(everyone))
-    follow_up.show_risk_groups(report, recurrence, "recurrence")
+    follow_up.show_risk_groups(report, rivals_risk_groups(recurrence.comparison), "recurrence")
     for show in (validated.show_calibration, validated.show_net_benefit, validated.show_details):
         show(report, recurrence, "recurrence")
 

@@ -81,7 +81,7 @@ network = BPRegressor(
 )
 experiment = Experiment(cohort.X, cohort.y, network, training_rows=42, test_rows=18).fitted_to_table()
 report.section("As published")
-published.show_table1(report, experiment.split(seed))
+published.show_table1(report, *experiment.training_table(seed), experiment.test_rows)
 
 # %% [markdown]
 # One run trains a network of each size on the same split. The paper then keeps nine hidden nodes, and judges them

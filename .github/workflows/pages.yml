@@ -3,13 +3,14 @@ name: Publish the book
 on:
   push:
     branches: [main]
+  pull_request:
   workflow_dispatch:
 
 permissions:
   contents: read
 
 concurrency:
-  group: pages
+  group: pages-${{ github.ref }}
 
 jobs:
   build:
@@ -19,14 +20,14 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      - run: make reproduce
-      - run: make test
+      - run: .ci/run # the runner has Chromium already
       - uses: actions/upload-pages-artifact@v3
         with:
           path: book/_build/html
 
   deploy:
     needs: build
+    if: github.ref == 'refs/heads/main'
     runs-on: ubuntu-latest
     permissions:
       pages: write

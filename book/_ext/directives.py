@@ -64,6 +64,7 @@ class Claims(SphinxDirective):
     def _item(judgement: Judgement) -> str:
         claim = judgement.claim
         found, place = claim.reason, f"§{claim.place}" if claim.place[0].isdigit() else claim.place
+        place += f", n = {claim.denominator:,}" if claim.denominator else ""
         if judgement.found is not None:
             source = f" ({claim.cohort})" if claim.cohort else ""
             found = f"{claim.measure}{source}: {show(judgement.found, claim.format)}. Rule: {judgement.rule}."

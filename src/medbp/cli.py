@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs, so that `--help` is instant."""
 
+import logging
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -93,10 +95,15 @@ def run(
                 raise InputError(f'The parameter "{name}" has no value. Write it as -p {name}=VALUE.')
         if parameters["scheduler"] and not find_spec("distributed"):
             raise InputError('--scheduler needs Dask. Install medbp with its extra: pip install ".[dask]"')
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed
         try:
             run_study(spec, out, parameters, progress)
         except NotebookError as error:
             sys.exit(f"medbp: the notebook failed, and {out} is unchanged.\n{error}")
+        except KeyboardInterrupt:
+            logging.disable()  # or asyncio would print the abandoned cell's traceback
+            print("medbp: interrupted.", file=sys.stderr)
+            raise
     print(f"Wrote {out / 'report.html'}")
 
 

@@ -1,6 +1,7 @@
 """Checking a notebook's parameters, which papermill would pass on unchecked."""
 
 import ast
+import math
 from collections.abc import Mapping
 from typing import Any, get_origin
 
@@ -35,6 +36,6 @@ def _convert(name: str, value: Any, kind: Any, default: Any) -> Any:
         problem = error.errors()[0]["msg"].removeprefix("Input ").split(",")[0]
         raise InputError(f'The parameter "{name}" is {value!r}, but it {problem}.') from None
     numbers = converted if is_list else [converted] if kind in (int, float) else []
-    if converted != default and not all(number > 0 for number in numbers):
-        raise InputError(f'The parameter "{name}" is {value!r}, but it should be above 0.')
+    if converted != default and not all(0 < number < math.inf for number in numbers):
+        raise InputError(f'The parameter "{name}" is {value!r}, but it should be a number above 0.')
     return converted

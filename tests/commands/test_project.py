@@ -17,6 +17,7 @@ MAY_IMPORT = {
     "papers": {"network", "evaluation", "protocols"},
     "protocols": {"network", "cohort", "evaluation"},
     "lessons": {"network", "cohort", "evaluation", "protocols"},
+    "report": {"network", "cohort", "evaluation", "protocols", "lessons", "papers"},
 }
 
 
@@ -35,7 +36,8 @@ def test_the_lock_satisfies_pyproject_and_names_no_registry():
 @pytest.mark.parametrize("package", MAY_IMPORT)
 def test_imports_point_one_way(package):
     source = "".join(path.read_text() for path in (ROOT / "src/medbp" / package).rglob("*.py"))
-    assert set(re.findall(r"(?:from|import) medbp(?:\.| import )([a-z]+)", source)) <= MAY_IMPORT[package] | {package}
+    source = source.replace("from medbp import BP", "from medbp.network import BP")
+    assert set(re.findall(r"(?:from|import) medbp(?:\.| import )(\w+)", source)) <= MAY_IMPORT[package] | {package}
 
 
 @pytest.mark.parametrize("notebook", sorted((ROOT / "notebooks").glob("*.py")), ids=lambda path: path.stem)

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from medbp.papers import Claim, Paper, load_paper
@@ -9,7 +10,7 @@ FOUND = {"estimate": 0.8, "low": 0.7, "high": 0.9}
 def verdict(rule, value, evidence="probable data", result="score"):
     claim = Claim(id="c", place="p", says="s", rule=rule, value=value, cohort="x", result=result, measure="m")
     paper = Paper(study="breast", cohorts={"x": evidence}, facts=load_paper("breast").facts, claims=[claim])
-    return judge(paper, {"x": {"score": FOUND}})[0].verdict
+    return judge(paper, {"x": {"score": FOUND, "undefined": FOUND | {"low": None}}})[0].verdict
 
 
 @pytest.mark.parametrize(
@@ -36,6 +37,17 @@ def test_weak_evidence_bounds_the_verdict():
 def test_a_claim_that_points_at_nothing_is_an_error():
     with pytest.raises(KeyError):
         verdict("within", 0.8, result="misspelt")
+
+
+def test_an_undefined_result_gives_no_verdict():
+    with pytest.raises(ValueError, match="undefined"):
+        verdict("above", 0.5, result="undefined")
+
+
+def test_the_mean_miss_of_a_small_test():
+    right = np.random.default_rng(0).binomial(9, 7 / 9, 100_000)
+    expected = np.abs(right - 7).mean() / 9
+    assert audit(load_paper("bladder"))["mean_miss"]["specificity"] == pytest.approx(expected, abs=0.001)
 
 
 def test_breast_audit():

@@ -73,3 +73,17 @@ def test_a_full_disk_leaves_earlier_output_whole(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         publish(tmp_path, {"a": b"first", "b": b"second"})
     assert [(tmp_path / name).read_bytes() for name in "ab"] == [b"old", b"old"]
+
+
+def test_a_sentence_is_kept_once_in_each_section(tmp_path):
+    page = Page(tmp_path)
+    for title in ("Death", "Recurrence", "Death"):  # the first cell is run again
+        page.section(title)
+        page.say("A note.")
+    assert [block.text for block in page.blocks] == ["Death", "A note.", "Recurrence", "A note."]
+
+
+def test_a_damaged_ledger_is_refused(tmp_path):
+    (tmp_path / ".medbp-files.json").write_text('["results.json"')
+    with pytest.raises(InputError, match="damaged"):
+        publish(tmp_path, {"results.json": b"{}"})

@@ -81,8 +81,8 @@ def test_every_model_finds_a_planted_signal_beside_constant_and_separating_colum
     records = replace(records, X=np.column_stack([records.X, separating]))
     models = {
         "network": PaperNetwork(LAYERS),
-        "cox": Cox(60, 60),
-        "screened": Cox(60, 60, screened=True),
+        "cox": Cox(60),
+        "screened": Cox(60, screened=True),
         "logistic": Logistic(),
         "fusion": fusion(LAYERS),
     }
@@ -95,7 +95,7 @@ def test_screening_drops_an_idle_input():
     records = planted(columns=2)
     # Each patient has a twin who differs only in the sign of the idle input, so that input's effect is nil.
     X, y = np.vstack([records.X, records.X * [1, -1]]), np.tile(records.y[:, :2], (2, 2))
-    fit = Cox(60, 60, screened=True).fit(X, y)
+    fit = Cox(60, screened=True).fit(X, y)
     assert (fit.death_.coef_ != 0).tolist() == [True, False]
 
 

@@ -61,7 +61,7 @@ def test_a_time_rounded_in_another_unit_is_still_the_time_of_death(tmp_path):
 def test_cases_are_flagged_and_need_a_public_spec(trial, tmp_path):
     private = rewritten(tmp_path, pd.read_csv(TRIAL / "table.csv"), ("public = true", ""))
     shown, hidden = (
-        single.predict_cases(cohort, Records.of(cohort), paper_cleaning(15), {"cox": Cox(90, 60)}, 0)
+        single.predict_cases(cohort, Records.of(cohort), paper_cleaning(15), {"cox": Cox(90)}, 0)
         for cohort in (trial, private)
     )
     assert shown.index[shown["outside"] != ""].tolist() == ["A", "C", "D"]

@@ -156,7 +156,7 @@ def test_a_private_report_shows_no_single_stay_and_no_rare_unit(tmp_path):
     cohort = cohort_of(tmp_path, planted().assign(rare=[3] + [0] * 199), 'inputs = ["drug", "rare"]')
     report = Report(cohort, tmp_path / "out", seed=0, quick=True)
     experiment = Experiment(cohort.X, cohort.y, BPRegressor(hidden=(9,), max_epochs=1), 42, 18)
-    published.show_table1(report, experiment.split(0))
+    published.show_table1(report, *experiment.training_table(0), experiment.test_rows)
     published.show_errors(report, experiment.run([9], 0)[9], load_paper("pathway").facts)
     management.show_course(report, typical_course(cohort, treatment_units(cohort)))
     assert (list(report.tables), list(report.figures)) == (["errors", "course"], [])

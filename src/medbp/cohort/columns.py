@@ -92,6 +92,10 @@ def read_categories(table: Table, name: str, signs: bool = False) -> Column:
     return Column("category", values, remarks, signs=signs)
 
 
+def count_patients(groups: NDArray[np.int64]) -> int:
+    return len(np.unique(groups))
+
+
 def patients_per_level(codes: NDArray[np.integer], groups: NDArray[np.int64], levels: int) -> NDArray[np.intp]:
     present = codes >= 0
     pairs = pd.unique(groups[present] * levels + codes[present])

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from medbp.cohort.cohort import Cohort
-from medbp.cohort.columns import Column
+from medbp.cohort.columns import Column, count_patients
 from medbp.cohort.errors import InputError, listed, quoted, suggestion
 from medbp.cohort.leaks import Finding, LeakTest
 from medbp.cohort.roles import (
@@ -107,7 +107,7 @@ def check_enough(cohort: Cohort, file: str) -> None:
     left_out = "".join(f" {step}: {rows:,} row(s) left out." for step, rows in cohort.flow)
 
     def require(rows: np.typing.NDArray[np.bool_], least: int, what: str, fix: str) -> None:
-        if (found := len(np.unique(cohort.groups[rows]))) < least:
+        if (found := count_patients(cohort.groups[rows])) < least:
             raise InputError(f"Too few {what} in {file}: {found}, and the study needs {least}.{left_out} {fix}")
 
     fix = "Add patients" + (f", or check that {quoted(spec.patient)} identifies them." if spec.patient else ".")

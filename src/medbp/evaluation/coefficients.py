@@ -8,7 +8,7 @@ import pandas as pd
 from statsmodels.genmod.families import Binomial, Gaussian
 from statsmodels.genmod.generalized_linear_model import GLM
 
-from medbp.cohort.columns import FEWEST_PATIENTS
+from medbp.cohort.columns import FEWEST_PATIENTS, count_patients
 from medbp.evaluation.arrays import Floats, Ints
 from medbp.evaluation.intervals import UNDEFINED, Interval
 from medbp.evaluation.tasks import Diagnosis, Survival, Task
@@ -40,7 +40,7 @@ def regression_table(task: Task, X: Floats, y: Floats, groups: Ints, names: list
     frame, notes = pd.DataFrame(X, columns=names), []
     sparse = frame.columns[frame.isna().mean() > MOST_MISSING]
     if len(sparse):
-        notes.append(f"Left out, as over {MOST_MISSING:.0%} is missing: {', '.join(sparse)}.")
+        notes.append(f"Left out of the unpenalised fit, as over {MOST_MISSING:.0%} is missing: {', '.join(sparse)}.")
     frame = frame.drop(columns=sparse).dropna()
     if isinstance(task, Survival) and pd.Series(groups[frame.index]).duplicated().any():
         frame = frame[~pd.Series(groups[frame.index]).duplicated().to_numpy()]
@@ -52,7 +52,9 @@ def regression_table(task: Task, X: Floats, y: Floats, groups: Ints, names: list
             raise _NoFitError(f"the {len(frame):,} complete rows are too few for {frame.shape[1]:,} columns")
         redundant = _redundant(frame)
         if redundant:
-            notes.append(f"Left out, as constant or given by other columns: {', '.join(redundant)}.")
+            notes.append(
+                f"Left out of the unpenalised fit, as constant or given by other columns: {', '.join(redundant)}."
+            )
         frame = frame.drop(columns=redundant)
         if frame.empty:
             raise _NoFitError("no input varies")
@@ -63,7 +65,7 @@ def regression_table(task: Task, X: Floats, y: Floats, groups: Ints, names: list
         return Coefficients(effect, pd.DataFrame(), len(frame), [*notes, f"No unpenalised fit is shown: {reason}."])
 
     rare = [
-        name for name, column in frame.items() if len(np.unique(groups[column != column.median()])) < FEWEST_PATIENTS
+        name for name, column in frame.items() if count_patients(groups[column != column.median()]) < FEWEST_PATIENTS
     ]
     if rare:
         notes.append(f"No effect is shown, as it rests on under {FEWEST_PATIENTS} patients: {', '.join(rare)}.")
@@ -103,7 +105,7 @@ def _glm(task: Task, frame: pd.DataFrame, y: Floats, groups: Ints) -> pd.DataFra
     plain = result = model.fit(use_t=not binary)
     if binary and plain.deviance < 1e-3:
         raise _NoFitError("together the inputs separate the classes completely")
-    if len(np.unique(groups)) < len(groups):
+    if count_patients(groups) < len(groups):
         result = model.fit(cov_type="cluster", cov_kwds={"groups": groups}, use_t=not binary)
     low, high = result.conf_int().T
     columns = {"estimate": result.params, "low": low, "high": high, "p": result.pvalues, "error": plain.bse}

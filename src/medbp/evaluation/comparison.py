@@ -7,6 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
+from medbp.cohort.guards import FOLDS
 from medbp.evaluation.arrays import Floats, Ints, Mask
 from medbp.evaluation.estimate import Estimate, mean
 from medbp.evaluation.fitting import Fitted, fit
@@ -18,7 +19,6 @@ from medbp.evaluation.parallel import run_each
 from medbp.evaluation.risk_metrics import Events, net_benefit
 from medbp.evaluation.tasks import Continuous, Task
 
-FOLDS = 5
 THRESHOLDS = np.arange(1, 20) / 20
 
 

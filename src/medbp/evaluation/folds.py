@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from medbp.cohort.columns import count_patients
 from medbp.evaluation.arrays import Floats, Ints, Mask
 
 
@@ -23,6 +24,6 @@ def thin(strata: Floats, groups: Ints, most_rows: int, rng: np.random.Generator)
 
     It stays larger where that would leave fewer than 100 patients in a stratum.
     """
-    rarest = min(len(np.unique(groups[strata == stratum])) for stratum in np.unique(strata))
+    rarest = min(count_patients(groups[strata == stratum]) for stratum in np.unique(strata))
     parts = max(1, min(-(-len(groups) // most_rows), rarest // 100))
     return np.asarray(assign_folds(strata, groups, parts, rng) == 0)

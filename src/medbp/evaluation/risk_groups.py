@@ -3,13 +3,17 @@
 import numpy as np
 import pandas as pd
 
+from medbp.cohort.columns import FEWEST_PATIENTS
 from medbp.evaluation.arrays import Floats
 from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.intervals import UNDEFINED, Interval
 from medbp.evaluation.tasks import Survival
 
 GROUPS = ("low", "middle", "high")
-LEAST_AT_RISK = 5
+
+
+def rivals_risk_groups(comparison: Comparison) -> dict[str, pd.DataFrame]:
+    return {model: risk_groups(comparison, model) for model in ("regression", "tuned_network")}
 
 
 def risk_groups(comparison: Comparison, model: str) -> pd.DataFrame:
@@ -33,6 +37,6 @@ def kaplan_meier(y: Floats, times: Floats) -> list[Interval]:
     fit = KaplanMeierFitter().fit(y[:, 0], y[:, 1])
     curve = pd.concat([fit.survival_function_, fit.confidence_interval_], axis=1).reindex(times, method="ffill")
     return [
-        Interval(*row) if np.count_nonzero(y[:, 0] >= time) >= LEAST_AT_RISK else UNDEFINED
+        Interval(*row) if np.count_nonzero(y[:, 0] >= time) >= FEWEST_PATIENTS else UNDEFINED
         for time, row in zip(times, curve.to_numpy().tolist(), strict=True)
     ]

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from medbp.cohort import Cohort
+from medbp.cohort.columns import FEWEST_PATIENTS, count_patients
 from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.intervals import UNDEFINED
 
-LEAST_PATIENTS = 5  # in a subgroup, and in each of its outcome classes
 MOST_LEVELS = 8
 DEFAULT_COLUMNS = 3
 
@@ -25,10 +25,10 @@ def by_subgroup(comparison: Comparison, cohort: Cohort) -> pd.DataFrame:
         levels = _levels(column)
         for level in levels.cat.categories:
             members = (levels == level).to_numpy()
-            if len(np.unique(comparison.groups[members])) < LEAST_PATIENTS:
+            if count_patients(comparison.groups[members]) < FEWEST_PATIENTS:
                 continue
-            scarcest = min(len(np.unique(comparison.groups[members & (strata == s)])) for s in np.unique(strata))
-            part, judged = comparison.among(members), scarcest >= LEAST_PATIENTS
+            scarcest = min(count_patients(comparison.groups[members & (strata == s)]) for s in np.unique(strata))
+            part, judged = comparison.among(members), scarcest >= FEWEST_PATIENTS
             rows[f"{name}: {level}"] = {
                 "rows": int(members.sum()),
                 "regression": part.main_score("regression") if judged else UNDEFINED,
@@ -39,10 +39,12 @@ def by_subgroup(comparison: Comparison, cohort: Cohort) -> pd.DataFrame:
 
 
 def _levels(column: pd.Series) -> pd.Series:
-    """Categories as they are; a measurement is cut at its rounded median."""
+    """Categories as they are; a measurement is cut at its median, rounded as far as keeps the halves."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column
     if column.nunique() <= MOST_LEVELS:
-        return column.astype("category").cat.rename_categories(lambda value: f"{value:g}")
-    cut = float(f"{column.median():.2g}")
-    return pd.cut(column, [-np.inf, cut, np.inf], labels=[f"up to {cut:g}", f"over {cut:g}"])
+        return column.astype("category").cat.rename_categories(lambda value: f"{value:.15g}")
+    median = column.median()
+    cuts = (float(f"{median:.{digits}g}") for digits in range(2, 18))
+    cut = next(cut for cut in cuts if abs(column.le(cut).mean() - column.le(median).mean()) <= 0.1)
+    return pd.cut(column, [-np.inf, cut, np.inf], labels=[f"up to {cut:.15g}", f"over {cut:.15g}"])

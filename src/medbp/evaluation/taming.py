@@ -47,11 +47,13 @@ class Tamer(TransformerMixin, BaseEstimator):
             values = ordered[column]
             width = values[-1 - tail] - values[tail]
             if width > 0:
-                low, high = values[tail] - WILD * width, values[-1 - tail] + WILD * width
+                step = 10 ** np.floor(np.log10(width))  # all is rounded, so as to hold no patient's own value
+                low = step * np.floor((values[tail] - WILD * width) / step)
+                high = step * np.ceil((values[-1 - tail] + WILD * width) / step)
                 shift = None
                 if values[0] >= 0 and skewness(np.clip(values, low, high)) > SKEWED:
                     positive = values[values > 0]
-                    shift = float(f"{positive[int(TAIL * len(positive))]:.1g}")  # rounded: no patient's own value
+                    shift = float(f"{positive[int(TAIL * len(positive))]:.1g}")
                 self.measurements_.append(Measurement(column=int(column), low=low, high=high, shift=shift))
         return self
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from scipy.stats import binom
+
 from medbp.evaluation.risk_metrics import CUT_OFF
 from medbp.network.layers import count_weights
 from medbp.protocols.two_by_two import TwoByTwo, patients_needed, ppv_at
@@ -28,7 +30,16 @@ def audit(facts: dict[str, Any]) -> dict[str, Any]:
         "least_training_error": (training.false_positive + training.false_negative) * CUT_OFF**2 / trained,
         "ppv_at_1_percent": float(ppv_at(0.01, rates["sensitivity"], rates["specificity"])),
         "needed": {"cases": patients_needed(rates["sensitivity"]), "controls": patients_needed(rates["specificity"])},
+        "mean_miss": {
+            "sensitivity": _mean_miss(rates["sensitivity"], test.cases),
+            "specificity": _mean_miss(rates["specificity"], test.controls),
+        },
         "whole_year_ages": {
             group: round(round(age * facts[group]) / facts[group], 2) == age for group, age in facts["mean_age"].items()
         },
     }
+
+
+def _mean_miss(rate: float, patients: int) -> float:
+    """How far, on average, a test on so many patients lands from a true rate."""
+    return float(binom(patients, rate).expect(lambda right: abs(right / patients - rate)))

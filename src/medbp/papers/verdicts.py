@@ -1,11 +1,13 @@
 """Verdicts, computed. The kind of evidence bounds what a verdict may say."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import reduce
 from importlib import import_module
 from operator import getitem
 from typing import Any
+
+import numpy as np
 
 from medbp.evaluation.intervals import Interval, number
 from medbp.papers.paper import Claim, Evidence, Paper
@@ -68,7 +70,9 @@ def _judge(claim: Claim, evidence: Evidence, results: Mapping[str, Any]) -> Judg
     found: Any = reduce(getitem, claim.result.split("."), results)
     if isinstance(found, Mapping):
         found = Interval(found["estimate"], found["low"], found["high"])
-    test = RULES[claim.rule]
-    passes = test.passes(found if isinstance(found, Interval) else Interval(found, found, found), claim)
+    ours, test = found if isinstance(found, Interval) else Interval(found, found, found), RULES[claim.rule]
+    if not np.isfinite(np.array(astuple(ours), dtype=float)).all():
+        raise ValueError(f"{claim.result} is undefined, so the claim {claim.id} cannot be judged")
+    passes = test.passes(ours, claim)
     bound = number(claim.value, claim.format) if claim.value else "0"
     return Judgement(claim, found, test.wording.format(bound), VERDICTS[evidence][passes])

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_curve
 
+from medbp.cohort.columns import FEWEST_PATIENTS, count_patients
 from medbp.evaluation.arrays import Floats, Ints, Mask
 from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.estimate import mean
 from medbp.evaluation.intervals import UNDEFINED, Interval
 from medbp.evaluation.risk_metrics import CUT_OFF, Events, auc
-from medbp.evaluation.subgroups import LEAST_PATIENTS
 
 MODELS = ("regression", "paper_network", "tuned_network")
 FALSE_POSITIVE_RATES = np.linspace(0, 1, 51)
@@ -51,7 +51,7 @@ def false_positives_by(comparison: Comparison, disease: pd.Series) -> pd.DataFra
     table = {}
     for name in disease.cat.categories:
         rows = (disease == name).to_numpy() & (comparison.y == 0)
-        if len(np.unique(comparison.groups[rows])) >= LEAST_PATIENTS:
+        if count_patients(comparison.groups[rows]) >= FEWEST_PATIENTS:
             table[name] = {"rows": int(rows.sum())} | {
                 model: share_called(comparison, model, rows, True) for model in MODELS
             }

@@ -6,6 +6,8 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from pydantic import TypeAdapter, ValidationError
+
 from medbp.cohort.errors import InputError
 
 LEDGER = ".medbp-files.json"  # the files that medbp wrote, and so may replace or delete
@@ -48,7 +50,10 @@ def written_files(folder: Path) -> dict[str, bytes]:
 
 def _ledger(folder: Path) -> set[str]:
     path = folder / LEDGER
-    names = json.loads(path.read_text(encoding="utf-8")) if path.is_file() else []
+    try:
+        names = TypeAdapter(list[str]).validate_json(path.read_bytes()) if path.is_file() else []
+    except ValidationError:
+        raise InputError(f"{path} is damaged, so medbp cannot tell its own files. Choose another --out.") from None
     return {name for name in names if not Path(name).is_absolute() and ".." not in Path(name).parts}
 
 

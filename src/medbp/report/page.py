@@ -1,5 +1,6 @@
 """A page collects what a notebook finds, shows each piece as it arrives, and saves them together."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -24,10 +25,13 @@ class Page:
         self.results: dict[str, Any] = {}
         self.tables: dict[str, Table] = {}
         self.figures: dict[str, Picture] = {}
+        self._section = ""
+        self._kept: defaultdict[str, list[Block]] = defaultdict(list)  # by section
         check_writable(self.out, ["results.json"])
 
     def section(self, title: str) -> None:
         """Start a section of the saved page. The notebook has headings of its own."""
+        self._section = title
         self._keep(Heading(title))
 
     def say(self, text: str) -> None:
@@ -84,5 +88,6 @@ class Page:
         """A cell that is run again replaces what it showed, and does not repeat it."""
         if replaces in self.blocks:
             self.blocks[self.blocks.index(replaces)] = block
-        elif block not in self.blocks:
+        elif block not in self._kept[self._section]:
+            self._kept[self._section].append(block)
             self.blocks.append(block)

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 
 from medbp.cohort import Cohort
+from medbp.cohort.columns import FEWEST_PATIENTS, count_patients
 from medbp.cohort.sample_size import minimum_sample_size, weights_against_events
 from medbp.evaluation.arrays import Ints, Mask
 from medbp.report.report import Report
-
-LEAST_SHOWN = 5
 
 
 def show_cohort(report: Report) -> None:
@@ -44,13 +43,18 @@ def show_cohort(report: Report) -> None:
     report.table("baseline", baseline_table(cohort), caption)
 
 
+def warn_of_row_split(report: Report, groups: Ints) -> None:
+    if count_patients(groups) < len(groups):
+        report.say("This arm splits rows, so a patient with several can be on both sides. That flatters its results.")
+
+
 def baseline_table(cohort: Cohort) -> pd.DataFrame:
     if cohort.classes:
         parts = {name: cohort.y == code for code, name in enumerate(cohort.classes)}
     else:
         parts = {"All": np.ones(len(cohort), dtype=bool)}
     parts = {f"{name} (n = {rows.sum():,})": rows for name, rows in parts.items()}
-    least = 0 if cohort.spec.public else LEAST_SHOWN
+    least = 0 if cohort.spec.public else FEWEST_PATIENTS
 
     lines = []
     for name, column in cohort.inputs.items():
@@ -74,15 +78,15 @@ def baseline_table(cohort: Cohort) -> pd.DataFrame:
 
 def _count(has: Mask, among: Mask, cohort: Cohort, least: int) -> str:
     """A count of rows, withheld where it or its complement would point to a few patients."""
-    if 0 < len(np.unique(cohort.groups[has & among])) < least:
+    if 0 < count_patients(cohort.groups[has & among]) < least:
         return f"under {least} patients"
-    if 0 < len(np.unique(cohort.groups[~has & among])) < least:
+    if 0 < count_patients(cohort.groups[~has & among]) < least:
         return f"all but under {least} patients"
     return f"{has[among].sum():,} ({has[among].mean():.0%})" if among.any() else "–"
 
 
 def _quartiles(values: pd.Series, groups: Ints) -> str:
-    if len(np.unique(groups)) < LEAST_SHOWN:
+    if count_patients(groups) < FEWEST_PATIENTS:
         return "–"
     median, lower, upper = (f"{float(f'{value:.3g}'):,g}" for value in values.quantile([0.5, 0.25, 0.75]))
     return f"{median} [{lower}, {upper}]"

@@ -29,7 +29,7 @@ class Report(Page):
         return self.cohort.spec.public
 
     def conclude(self, outcome: Validation, recurrence: Validation | None = None) -> None:
-        """Add the methods, show the answer, and write the output folder."""
+        """Add the methods, and write the output folder."""
         self.models = {"outcome": outcome} | ({"recurrence": recurrence} if recurrence else {})
         self.section("Methods")
         for paragraph in methods(outcome):

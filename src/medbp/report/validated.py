@@ -74,7 +74,7 @@ def show_calibration(report: Report, validation: Validation, name: str = MAIN) -
     what = {Diagnosis: "risk", Survival: "risk at the horizon", Continuous: outcome_label(validation)}
     report.figure(
         _named(name, "calibration"),
-        comparison_charts.calibration(curves, what[type(validation.task)], validation.task.higher_is_better),
+        comparison_charts.calibration(curves, what[type(validation.task)], not isinstance(validation.task, Continuous)),
         f"Calibration{_for(name)}: held-out patients in equal groups by prediction, with 95% intervals. "
         "A well-calibrated model lies on the diagonal.",
         "Observed against predicted outcome, one panel for each model.",

@@ -1,6 +1,7 @@
 """Sentences computed from a validation, true for any table."""
 
-from medbp.evaluation.comparison import FOLDS, Comparison
+from medbp.cohort.guards import FOLDS
+from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.fitting import INNER_FOLDS, MOST_TUNING_ROWS
 from medbp.evaluation.metrics import METRICS, PREDICTION_COVERAGE
 from medbp.evaluation.models import STARTS
@@ -39,7 +40,8 @@ def answer(validation: Validation, endpoint: str) -> list[str]:
         sentences.append("Neither model is clearly better than using no predictors at all.")
     if isinstance(validation.task, Continuous):
         sentences.append(
-            "Days of treatment are known only at discharge: as inputs they describe a stay, and cannot forecast it."
+            "These figures are those of a forecast only if every input is known at admission. Days of treatment, for "
+            "one, are not."
         )
     if allowed := validation.cohort.spec.allow:
         sentences.append(

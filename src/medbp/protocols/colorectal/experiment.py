@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from medbp.cohort.guards import FOLDS
 from medbp.evaluation.arrays import Floats
-from medbp.evaluation.comparison import FOLDS
 from medbp.evaluation.estimate import Estimate, mean, undefined
 from medbp.evaluation.folds import assign_folds
 from medbp.evaluation.intervals import Interval, Scale, combine, cross_validation_inflation, spread

@@ -62,29 +62,32 @@ class PaperCurves(BaseEstimator):
 
 
 class Cox(BaseEstimator):
-    """One fit for each endpoint: the mean life up to `limit`, and the risk of recurrence by `horizon`.
+    """One fit for each endpoint: the mean life up to `limit`, and the risk of recurrence.
 
+    It is judged on recurrence at any time, so its risk runs to the median follow-up of those without one.
     If `screened`, each keeps only the columns with P < 0.05 in lifelines' fit to all of them.
     """
 
-    def __init__(self, limit: float, horizon: float, screened: bool = False) -> None:
-        self.limit, self.horizon, self.screened = limit, horizon, screened
+    def __init__(self, limit: float, screened: bool = False) -> None:
+        self.limit, self.screened = limit, screened
 
     def fit(self, X: Floats, y: Floats) -> Self:
         self.death_ = self._fit(X, y[:, DEATH])
         same = np.array_equal(y[:, DEATH], y[:, RECURRENCE])
         self.recurrence_ = self.death_ if same else self._fit(X, y[:, RECURRENCE])
+        time, recurred = y[:, RECURRENCE].T
+        self.horizon_ = time.max() if recurred.all() else np.median(time[recurred == 0])
         return self
 
     def predict(self, X: Floats) -> Floats:
         times = np.linspace(0, self.limit, 101)[1:]
         months = restricted_mean(self.death_.predict_survival(X, times), times)
-        return np.column_stack([months, 1 - self.recurrence_.predict_survival(X, np.array([self.horizon]))])
+        return np.column_stack([months, 1 - self.recurrence_.predict_survival(X, np.array([self.horizon_]))])
 
     def _fit(self, X: Floats, y: Floats) -> RidgeCox:
         if self.screened:
             names = [str(column) for column in range(X.shape[1])]
-            table = regression_table(Survival(self.horizon), X, y, np.arange(len(y)), names).table
+            table = regression_table(Survival(self.limit), X, y, np.arange(len(y)), names).table
             X = X * (table.reindex(index=names, columns=["p"])["p"] < SCREENING_P).to_numpy()  # zeros get no weight
         return RidgeCox(FAINT_RIDGE).fit(X, y)
 

@@ -12,6 +12,7 @@ from medbp.cohort import Cohort
 from medbp.cohort.spec import DAYS_IN, Outcome
 from medbp.evaluation.arrays import Floats, Ints, Mask
 from medbp.evaluation.tasks import Estimator
+from medbp.network.intervals import rounded
 
 # The columns of an outcome array. Without a record of recurrence, the last two repeat the first two.
 TIME, DIED, RECURRED = 0, 1, 3
@@ -55,7 +56,7 @@ class Records:
     @property
     def limit(self) -> float:
         """Where a mean survival time is cut off: the 95th centile of follow-up, rounded."""
-        return float(f"{np.quantile(self.y[:, TIME], 0.95):.2g}")
+        return rounded(float(np.quantile(self.y[:, TIME], 0.95)))
 
     def rows(self, rows: Mask | Ints) -> Self:
         groups = np.unique(self.groups[rows], return_inverse=True)[1]

@@ -11,8 +11,9 @@ from sklearn.compose import make_column_transformer
 from sklearn.pipeline import make_pipeline
 
 from medbp.cohort import Cohort
+from medbp.cohort.guards import FOLDS
 from medbp.evaluation.coefficients import Coefficients, regression_table
-from medbp.evaluation.comparison import FOLDS, cross_validate
+from medbp.evaluation.comparison import cross_validate
 from medbp.evaluation.explanation import Explanation, explain
 from medbp.evaluation.intervals import Interval, spread
 from medbp.evaluation.models import rivals, seeded

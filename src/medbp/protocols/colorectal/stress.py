@@ -66,7 +66,7 @@ def predicted_lives(
             return [np.nan] * 3
         survival = seeded(Survival(limit).network(SURVIVAL_PENALTY, len(X)), own).fit(standard, short.y[:, DEATH])
         return [
-            Cox(limit, cleaned.horizon).fit(X, short.y).predict(X)[:, TIME].mean(),
+            Cox(limit).fit(X, short.y).predict(X)[:, TIME].mean(),
             seeded(network, own).fit(X, short.y).predict(X)[:, TIME].mean(),
             survival.predict_restricted_mean(standard).mean(),
         ]

@@ -13,16 +13,15 @@ from medbp.evaluation.folds import thin
 from medbp.evaluation.intervals import Interval
 from medbp.evaluation.models import Recipe
 from medbp.evaluation.tasks import Diagnosis, Estimator
+from medbp.evaluation.validation import choose_repeats
 from medbp.protocols.diabetes.experiment import MOST_ROWS
-
-REPEATS = 2
 
 
 def compare(cohort: Cohort, models: dict[str, Recipe], seed: int, quick: bool) -> Comparison:
     """Cross-validate the models, on a random subset of patients if the table is large."""
     y = cohort.y.astype(float)
     rows = thin(y, cohort.groups, MOST_ROWS, np.random.default_rng(seed))
-    repeats = 1 if quick else REPEATS
+    repeats = choose_repeats(int(rows.sum()), quick=quick)
     return cross_validate(Diagnosis(), models, cohort.X[rows], y[rows], cohort.groups[rows], repeats, seed)
 
 

@@ -13,6 +13,7 @@ from medbp.evaluation.intervals import exact, rerun_mean, spread
 from medbp.evaluation.models import mean_imputer, seeded
 from medbp.evaluation.parallel import rerun
 from medbp.evaluation.tasks import Estimator
+from medbp.network.scaling import RangeScaling
 
 PARTS = ("training", "test")
 
@@ -50,6 +51,13 @@ class Experiment:
     def split(self, seed: int) -> dict[str, Ints]:
         drawn = np.random.default_rng(seed).choice(len(self.X), self.training_rows + self.test_rows, replace=False)
         return dict(zip(PARTS, np.split(drawn, [self.training_rows]), strict=True))
+
+    def training_table(self, seed: int) -> tuple[Floats, Floats]:
+        """A split's training inputs with the stay as last column: as recorded, and as the network sees them."""
+        rows = self.split(seed)["training"]
+        recorded = np.column_stack([self.X[rows], self.stay[rows]])
+        filled = mean_imputer().fit_transform(recorded)
+        return recorded, RangeScaling(filled).apply(filled)
 
     def trial(self, model: Estimator, seed: int) -> Trial:
         rows = self.split(seed)

@@ -1,9 +1,9 @@
 """Treatment units: which inputs they are, their typical course, and how the stay moves with each."""
 
-import numpy as np
 import pandas as pd
 
 from medbp.cohort import Cohort, InputError
+from medbp.cohort.columns import count_patients
 from medbp.cohort.errors import quoted
 from medbp.cohort.spec import DAYS_IN
 from medbp.evaluation.coefficients import regression_table
@@ -24,7 +24,7 @@ def as_stay(cohort: Cohort, unit: str) -> pd.Series:
 
 
 def patients_given(cohort: Cohort, unit: str) -> int:
-    return len(np.unique(cohort.groups[cohort.inputs[unit] > 0]))
+    return count_patients(cohort.groups[cohort.inputs[unit] > 0])
 
 
 def nursing_column(cohort: Cohort) -> int | None:

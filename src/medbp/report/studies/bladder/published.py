@@ -11,6 +11,7 @@ from medbp.evaluation.metrics import METRICS
 from medbp.protocols.bladder import LEAST_REFERENCE, STARTS, Experiment, Run, as_good_as, misses, summarise
 from medbp.protocols.two_by_two import MARGIN, TwoByTwo, patients_needed
 from medbp.report.charts import network_diagram, rerun_histograms, training_curves
+from medbp.report.patients import warn_of_row_split
 from medbp.report.report import Report
 
 RATES = {"sensitivity": "Sensitivity", "specificity": "Specificity"}
@@ -45,8 +46,7 @@ def show_design(report: Report, run: Run) -> None:
             f"The {columns:,} input columns are cut to the {layers[0]} that correlate most with the diagnosis, here "
             "and in every validated model. Only training rows make that choice."
         )
-    if cohort.patients < len(cohort):
-        report.say("This arm splits rows, so a patient with several can be on both sides. That flatters its results.")
+    warn_of_row_split(report, cohort.groups)
     report.figure(
         "network",
         network_diagram(layers, ["inputs", "logistic nodes", "linear output"]),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from medbp.evaluation.comparison import Comparison
-from medbp.protocols.held_out import FALSE_POSITIVE_RATES, MODELS, batch_effect, by_cut_off, mean_roc
+from medbp.protocols.held_out import FALSE_POSITIVE_RATES, MODELS, BatchEffect, by_cut_off, mean_roc
 from medbp.protocols.two_by_two import TwoByTwo, ppv_at
 from medbp.report.charts import as_percent, model_style
 from medbp.report.report import Report
@@ -62,12 +62,11 @@ def show_prevalence(report: Report, comparison: Comparison, facts: Mapping[str, 
     )
 
 
-def show_batches(report: Report, comparison: Comparison) -> None:
+def show_batches(report: Report, comparison: Comparison, effect: BatchEffect | None) -> None:
     report.section("Batches")
-    if not (column := report.cohort.spec.batch):
+    if effect is None:
         report.say("No batch effect is looked for. To do so, name the column of runs or sites as batch in the spec.")
         return
-    effect = batch_effect(comparison, report.cohort.extras[column])
     report.record("batch", effect)
     report.say(
         f"Cases and controls occur together in {effect.mixed:,} of {effect.batches:,} batch(es), with "

@@ -46,9 +46,10 @@ def show_models(report: Report, runs: Repeated, facts: Mapping[str, Any]) -> Non
     )
     report.say(
         f"Cox's time is the mean life up to {runs.records.limit:g} months, and its call is a risk above 0.5 at the "
-        "horizon. The logistic row's time comes from linear regression. MSE treats last contact as death, which "
-        "counts against Cox, the only model here that does not. Every fold is scored: a constant column has no "
-        "effect, and one that separates the outcomes is bounded by a faint ridge or an iteration limit."
+        "median follow-up of those without the event. The logistic row's time comes from linear regression. MSE treats "
+        "last contact as death, which counts against Cox, the only model here that does not. Every fold is scored: a "
+        "constant column has no effect, and one that separates the outcomes is bounded by a faint ridge or an "
+        "iteration limit."
     )
 
 

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from medbp.evaluation.risk_groups import LEAST_AT_RISK, risk_groups
-from medbp.evaluation.validation import Validation
+from medbp.cohort.columns import FEWEST_PATIENTS
 from medbp.protocols.colorectal.competing import CompetingDeaths
 from medbp.protocols.colorectal.experiment import Repeated
 from medbp.report.charts import as_percent, band
@@ -76,10 +75,9 @@ def show_curve_source(report: Report) -> None:
     )
 
 
-def show_risk_groups(report: Report, validation: Validation, name: str = MAIN) -> None:
+def show_risk_groups(report: Report, curves: Mapping[str, pd.DataFrame], name: str = MAIN) -> None:
     spec, endpoint = report.cohort.spec, "death" if name == MAIN else name
     keys = spec.recurrence if name != MAIN and spec.recurrence else spec.outcome
-    curves = {model: risk_groups(validation.comparison, model) for model in ("regression", "tuned_network")}
     report.record(f"{name}.risk_groups", {model: curve.iloc[-1] for model, curve in curves.items()})
     figure, panels = new_figure(2, height=3.1, sharey=True)
     for axes, (model, curve) in zip(panels, curves.items(), strict=True):
@@ -93,7 +91,7 @@ def show_risk_groups(report: Report, validation: Validation, name: str = MAIN) -
         "risk-groups" if name == MAIN else f"{name}-risk-groups",
         figure,
         f"Kaplan-Meier estimates by thirds of held-out risk of {endpoint}, with 95% bands, at evenly spaced times up "
-        f"to the horizon. A curve ends when fewer than {LEAST_AT_RISK} patients remain.",
+        f"to the horizon. A curve ends when fewer than {FEWEST_PATIENTS} patients remain.",
         "Three falling curves with bands, for low, middle and high risk, in a panel for each model.",
     )
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
+from medbp.cohort.columns import FEWEST_PATIENTS, count_patients
 from medbp.cohort.errors import listed
 from medbp.evaluation.arrays import Floats, Mask
 from medbp.evaluation.intervals import spread
@@ -16,7 +17,7 @@ from medbp.protocols.diabetes.coding import Components, MostFrequent, is_symptom
 from medbp.protocols.diabetes.experiment import Experiment, hidden_formulas, mean_rates
 from medbp.protocols.two_by_two import TwoByTwo
 from medbp.report.charts import as_percent, network_diagram, rerun_histograms
-from medbp.report.patients import LEAST_SHOWN
+from medbp.report.patients import warn_of_row_split
 from medbp.report.report import Report
 from medbp.report.style import BLUE, GREY, PAPER, legend_above, new_figure, shorten
 
@@ -39,10 +40,7 @@ def show_cleaning(report: Report, cleaning: Cleaning, facts: Mapping[str, Any]) 
     report.table("cleaning", table, "Cleaning, rule by rule. The paper gives only its totals.")
     if None in cleaning.removed.values():
         report.say("A rule that would leave too few records is skipped. A blank that remains counts as absent.")
-    if len(np.unique(report.cohort.groups[cleaning.kept])) < kept:
-        report.say(
-            "This arm splits records, so a patient with several can be on both sides. That flatters its results."
-        )
+    warn_of_row_split(report, report.cohort.groups[cleaning.kept])
 
 
 def show_symptoms(report: Report, kept: Mask, coded: Floats, frequent: MostFrequent) -> None:
@@ -53,8 +51,8 @@ def show_symptoms(report: Report, kept: Mask, coded: Floats, frequent: MostFrequ
     share, groups = coded.mean(axis=0), cohort.groups[kept]
     order = np.argsort(-share, kind="stable")[:MOST_SYMPTOMS_DRAWN]
     if not report.public:
-        patients = [min(len(np.unique(groups[coded[:, column] == code])) for code in (0, 1)) for column in order]
-        order = order[np.array(patients) >= LEAST_SHOWN]
+        patients = [min(count_patients(groups[coded[:, column] == code]) for code in (0, 1)) for column in order]
+        order = order[np.array(patients) >= FEWEST_PATIENTS]
     if not len(order):
         report.say("No symptom is drawn, as each would point to a few patients.")
         return

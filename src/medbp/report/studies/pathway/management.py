@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from medbp.cohort.columns import FEWEST_PATIENTS
 from medbp.evaluation.metrics import PREDICTION_COVERAGE
 from medbp.protocols.pathway.overstays import Overstays
 from medbp.protocols.pathway.units import time_unit
 from medbp.report.charts import forest, limits
-from medbp.report.patients import LEAST_SHOWN
 from medbp.report.report import Report
 
 MOST_UNITS_DRAWN = 15
@@ -22,7 +22,7 @@ def show_course(report: Report, course: pd.DataFrame) -> None:
         )
     if course.empty:
         return
-    few = (course.pop("patients") < LEAST_SHOWN) & (not report.public)
+    few = (course.pop("patients") < FEWEST_PATIENTS) & (not report.public)
     course = course.astype(object).mask(few, None, axis=0)
     report.record("pathway.course", course)
     labels = {
@@ -36,7 +36,7 @@ def show_course(report: Report, course: pd.DataFrame) -> None:
         "course",
         course.rename(columns=labels).rename_axis("Unit"),
         "The typical course of each unit: medians among the stays that have it."
-        + f" A unit given to under {LEAST_SHOWN} patients is not described." * bool(few.any()),
+        + f" A unit given to under {FEWEST_PATIENTS} patients is not described." * bool(few.any()),
         dict(zip(labels.values(), (".0%", ".3g", ".0%", ".3g", ".3g"), strict=True)),
     )
 

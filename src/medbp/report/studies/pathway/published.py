@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from medbp.evaluation.arrays import Ints
-from medbp.evaluation.models import mean_imputer
-from medbp.network.scaling import RangeScaling
+from medbp.evaluation.arrays import Floats
 from medbp.protocols.pathway.experiment import PARTS, Trial, by_size
 from medbp.report.charts import as_percent, whiskers
+from medbp.report.patients import warn_of_row_split
 from medbp.report.report import Report
 from medbp.report.style import BLUE, ORANGE, PAPER, SKY, legend_above, new_figure
 
@@ -40,19 +39,18 @@ def show_orders(report: Report) -> None:
     report.table("orders", table, caption)
 
 
-def show_table1(report: Report, split: Mapping[str, Ints]) -> None:
+def show_table1(report: Report, raw: Floats, normalised: Floats, test_rows: int) -> None:
     """The first training stays, raw and normalised. They are single patients, so they need `public = true`."""
-    cohort, rows = report.cohort, split["training"]
+    cohort = report.cohort
     report.say(
-        f"Each run draws {len(rows)} training and {len(split['test'])} test stays at random. Every input, and the "
+        f"Each run draws {len(raw)} training and {test_rows} test stays at random. Every input, and the "
         "stay, is normalised so that its least and greatest training values become −1 and 1."
     )
+    warn_of_row_split(report, cohort.groups)
     if not report.public:
         report.say("The paper's Table 1 lists single stays, so it appears only with public = true.")
         return
     names = cohort.schema.names[:TABLE1_COLUMNS]
-    raw = np.column_stack([cohort.X[rows, : len(names)], cohort.y[rows]])
-    normalised = RangeScaling(filled := mean_imputer().fit_transform(raw)).apply(filled)
     columns = [*(f"X{place}" for place in range(1, len(names) + 1)), "DAY"]
     key = ", ".join(f"{column} is {name}" for column, name in zip(columns, [*names, "the stay"], strict=True))
     cut = f" The first {len(names)} of {len(cohort.schema.names):,} inputs." * (names != cohort.schema.names)
@@ -60,7 +58,7 @@ def show_table1(report: Report, split: Mapping[str, Ints]) -> None:
         ("table1", raw, f"The first training stays, laid out as the paper's Table 1: {key}.{cut}", "g"),
         ("normalised", normalised, "The same stays, normalised.", ".2f"),
     ):
-        table = pd.DataFrame(values, pd.RangeIndex(1, len(rows) + 1, name="Stay"), columns)
+        table = pd.DataFrame(values[:, [*range(len(names)), -1]], pd.RangeIndex(1, len(raw) + 1, name="Stay"), columns)
         report.table(name, table.head(TABLE1_ROWS), caption, formats)
 
 
