@@ -21,10 +21,11 @@ export PATH := $(abspath $(BIN)):$(PATH)
 unexport PYTHONDONTWRITEBYTECODE MPLBACKEND
 
 # Slowest first, so that no core waits at the end.
-COHORTS := colon-trial wisconsin nhanes bladder-simulated tcga-coad bladderbatch mimic-demo
-LESSONS := $(patsubst notebooks/%.py,%,$(wildcard notebooks/lesson-*.py))
+RUNS := colon-trial lesson-when wisconsin nhanes bladder-simulated tcga-coad bladderbatch lesson-noise mimic-demo lesson-trainers
+COHORTS := $(filter-out lesson-%,$(RUNS))
+LESSONS := $(filter lesson-%,$(RUNS))
 NOTEBOOKS := $(patsubst %.py,%.ipynb,$(wildcard notebooks/*.py))
-RESULTS := $(COHORTS:%=build/%/results.json) $(LESSONS:%=build/%/results.json)
+RESULTS := $(RUNS:%=build/%/results.json)
 SOURCE := $(shell find src -type f -not -path '*/__pycache__/*')
 # A folder's time changes when a page is removed from it, so the folders count too.
 PAGES := $(shell find book/* -not -path 'book/_build*' -not -path 'book/notebooks*' -not -path '*__pycache__*' -not -name _ext)
@@ -56,11 +57,8 @@ $(COHORTS:%=build/%/results.json): build/%/results.json: data/%/study.toml $$(wi
 		$(SOURCE) build/.kernels
 	@$(BIN)/medbp run $< --out $(@D) --jobs $(JOBS)
 
-$(LESSONS:%=build/%/results.json): build/%/results.json: notebooks/%.ipynb $(SOURCE) build/.kernels
-	@echo "[$*] running"
-	@mkdir -p $(@D)
-	@$(BIN)/papermill --log-level ERROR --no-progress-bar --no-request-save-on-cell-execute \
-		$< $(@D)/$*.ipynb -p out $(@D) -p jobs $(JOBS)
+$(LESSONS:%=build/%/results.json): build/%/results.json: notebooks/%.py $(SOURCE) build/.kernels
+	@$(BIN)/python book/_ext/run_lesson.py $(@D) $(JOBS)
 
 # Without --all, a page that failed once would pass the next time.
 $(BOOK): $(RESULTS) $(PAGES) $(wildcard data/*/README.md benchmarks/*.json)

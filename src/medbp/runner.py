@@ -1,4 +1,4 @@
-"""Executing a study's notebook with papermill."""
+"""Executing a notebook with papermill."""
 
 import json
 import os
@@ -29,21 +29,28 @@ class NotebookError(RuntimeError):
 
 
 def run_study(spec: Path, out: Path, parameters: Mapping[str, Any], progress: Callable[[str], None]) -> None:
-    """Run the spec's study into `out`. Earlier output stays whole until the run has succeeded."""
+    """Run the spec's study into `out`."""
     study = load_cohort(spec).spec.study  # bad input is refused before a kernel starts
-    notebook = jupytext.read(NOTEBOOKS / f"{study}.py")
-    defaults = next(cell.source for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
+    cells = _read(study).cells
+    defaults = next(cell.source for cell in cells if "parameters" in cell.metadata.get("tags", []))
     checked = check_parameters(defaults, parameters)
     check_writable(out, ["report.html", "results.json", "model.json", "tables/tables.xlsx", f"{study}.ipynb"])
+    run_notebook(study, out, checked | {"spec": str(spec)}, progress)
 
+
+def run_notebook(name: str, out: Path, parameters: dict[str, Any], progress: Callable[[str], None]) -> None:
+    """Execute a notebook into `out`. Earlier output stays whole until the run has succeeded."""
     compile_kernels(lambda: progress("Compiling the network kernels, once per install"))
-
     with tempfile.TemporaryDirectory(prefix="medbp-") as scratch:
         staging = Path(scratch, "out")
-        executed = _execute(notebook, checked | {"spec": str(spec), "out": staging.as_posix()}, scratch, progress)
-        executed.metadata.papermill.update(input_path=f"notebooks/{study}.py", output_path=f"{study}.ipynb")
+        executed = _execute(_read(name), parameters | {"out": staging.as_posix()}, scratch, progress)
+        executed.metadata.papermill.update(input_path=f"notebooks/{name}.py", output_path=f"{name}.ipynb")
         text = nbformat.writes(executed).replace(staging.as_posix(), json.dumps(out.as_posix())[1:-1])
-        publish(out, written_files(staging) | {f"{study}.ipynb": text.encode()})
+        publish(out, written_files(staging) | {f"{name}.ipynb": text.encode()})
+
+
+def _read(name: str) -> Any:
+    return jupytext.read(NOTEBOOKS / f"{name}.py")
 
 
 def _execute(notebook: Any, parameters: dict[str, Any], scratch: str, progress: Callable[[str], None]) -> Any:
