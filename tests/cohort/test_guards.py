@@ -142,3 +142,9 @@ def test_doubtful_cells_are_noted(people, load):
 def test_dipstick_grades_have_two_spellings(people, load):
     cohort = load(people.assign(blood=["-", "+", "1+", "++", "2+"] * 40), inputs=["age", "blood"])
     assert cohort.inputs["blood"].cat.codes[:5].tolist() == [0, 1, 1, 2, 2]
+
+
+def test_blood_pressure_in_one_cell_is_refused_with_its_own_cause(load, people, rng):
+    people["pressure"] = [f"{high}/{low}" for high, low in rng.integers([100, 60], [180, 100], (len(people), 2))]
+    with pytest.raises(InputError, match='"pressure" holds two numbers in a cell'):
+        load(people, inputs=["age", "pressure"])

@@ -11,6 +11,7 @@ from medbp.cohort.leaks import Finding, LeakTest
 from medbp.cohort.roles import (
     holds_dates,
     holds_identifiers,
+    holds_pairs,
     holds_partial_dates,
     named_as_follow_up,
     named_as_identifier,
@@ -73,6 +74,8 @@ def suspect(table: Table, name: str, column: Column, leak: LeakTest) -> Finding 
     if names_people(name, column):
         return Finding("seems to hold people's names or remarks, which the report would print")
     if named_as_identifier(name) or holds_identifiers(table, name, column, leak.patients):
+        if holds_pairs(table, name):
+            return Finding("holds two numbers in a cell, such as 120/80, and each needs a column of its own")
         return Finding("looks like an identifier or free text")
     finding = leak(column)
     if not (finding and finding.refuse) and named_as_follow_up(name, leak.kind):

@@ -1,6 +1,7 @@
 """Recognise columns that cannot be inputs: identifiers, dates, free text and what is known only at follow-up."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -49,10 +50,8 @@ def named_as_follow_up(name: str, kind: Kind) -> bool:
 
 
 def holds_dates(table: Table, name: str) -> bool:
-    """Judged by the first values. A bare number counts only if it has the form 20120124."""
-    texts = [text for text in table[name][:2000].unique()[:30].to_pylist() if not table.is_missing(text)]
-    dated = [text for text in texts if not re.fullmatch(r"-?\d{0,7}([.,]\d*)?", text) and possible_dates(text)]
-    return len(dated) > 0.5 * len(texts)
+    """A bare number counts only if it has the form 20120124."""
+    return _mostly(table, name, lambda text: not re.fullmatch(r"-?\d{0,7}([.,]\d*)?", text) and possible_dates(text))
 
 
 def holds_partial_dates(table: Table, name: str) -> bool:
@@ -60,8 +59,12 @@ def holds_partial_dates(table: Table, name: str) -> bool:
     pattern = r"(19|20)\d\d ?[-/年] ?(0?[1-9]|1[0-2]) ?月?|(0?[1-9]|1[0-2])[-/](19|20)\d\d"
     if re.search(r"\b(dob|date)\b|日期|出生年月", words_of(name)):
         pattern += r"|[1-4]\d{4}(\.\d+)?|(19|20)\d\d\.?\d\d?"
-    texts = [text for text in table[name][:2000].unique()[:30].to_pylist() if not table.is_missing(text)]
-    return sum(bool(re.fullmatch(pattern, fold(text))) for text in texts) > 0.5 * len(texts)
+    return _mostly(table, name, lambda text: re.fullmatch(pattern, fold(text)))
+
+
+def holds_pairs(table: Table, name: str) -> bool:
+    """Two numbers in a cell, as in a blood pressure of 120/80."""
+    return _mostly(table, name, lambda text: re.fullmatch(r"[\d.]+ ?/ ?[\d.]+ ?[a-z]*", fold(text)))
 
 
 def names_people(name: str, column: Column) -> bool:
@@ -91,3 +94,9 @@ def holds_identifiers(table: Table, name: str, column: Column, patients: int) ->
         distinct[0] >= 1e6 and len(f"{distinct[0]:.0f}") == len(f"{distinct[-1]:.0f}") and (distinct % 10).any()
     )
     return bool(one_length or span <= 1.2 * len(distinct) or span < distinct[0] / 100 or holds_codes(table, name))
+
+
+def _mostly(table: Table, name: str, test: Callable[[str], object]) -> bool:
+    """Whether most of a column's first distinct values pass the test."""
+    texts = [text for text in table[name][:2000].unique()[:30].to_pylist() if not table.is_missing(text)]
+    return sum(bool(test(text)) for text in texts) > 0.5 * len(texts)
