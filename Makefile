@@ -65,7 +65,7 @@ $(BOOK): $(RESULTS) $(PAGES) $(wildcard data/*/README.md benchmarks/*.json)
 	@echo "Building the book"
 	@rm -rf book/_build
 	@$(BIN)/python book/_ext/notebook_pages.py
-	@$(BIN)/jupyter-book build book -W -n --keep-going --all -qq > build/book.log || { cat build/book.log; exit 1; }
+	@$(BIN)/jupyter-book build book -W -n --keep-going --all -q > build/book.log 2>&1 || { cat build/book.log; exit 1; }
 
 test: build/.kernels
 	$(BIN)/ruff check

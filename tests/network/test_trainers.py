@@ -139,6 +139,6 @@ def test_l1_without_hidden_units_is_the_lasso(trainer, linear):
 @pytest.mark.parametrize("cuts", [[3], [2, 4]])
 def test_cross_entropy_without_hidden_units_is_logistic_regression(cuts, linear):
     X, y = linear[0], np.digitize(linear[1], cuts)
-    reference = LogisticRegression(C=1 / (2 * 200 * 0.01), tol=1e-10).fit(X, y)
-    model = BPClassifier((), l2=0.01, **PLAIN).fit(X, y)
+    reference = LogisticRegression(tol=1e-10).fit(X, y)
+    model = BPClassifier((), l2=1 / (2 * len(X)), **PLAIN).fit(X, y)  # scikit-learn's default penalty
     assert_allclose(model.predict_proba(X), reference.predict_proba(X), atol=1e-5)

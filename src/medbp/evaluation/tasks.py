@@ -91,7 +91,9 @@ class Diagnosis(Task):
         return DummyClassifier()
 
     def regression(self, penalty: float, rows: int) -> Estimator:
-        return LogisticRegression(C=1 / (2 * penalty), max_iter=5000)
+        model = LogisticRegression(max_iter=5000)
+        # scikit-learn 1.10, which Python 3.11 cannot have, replaces C by its inverse.
+        return model.set_params(alpha=2 * penalty) if hasattr(model, "alpha") else model.set_params(C=1 / (2 * penalty))
 
     def network(self, penalty: float, rows: int) -> Estimator:
         return BPClassifier(l2=penalty / rows, **TUNED_NETWORK)
