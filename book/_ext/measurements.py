@@ -16,21 +16,11 @@ def coverage() -> str:
         false_alarms = 0 if scenario["truth"] == "interaction" else scenario["network_wins"]
         if min(*main, scenario["difference"]) < LEAST_COVERAGE or false_alarms > MOST_FALSE_ALARMS:
             raise ValueError(f"the intervals fall short in {scenario}")
-        others = pd.Series({key: share for key, share in scenario.items() if "." in key}).mean()
-        name = f"{scenario['outcome'].capitalize()}, {scenario['truth']}"
-        rows.append(
-            [
-                name,
-                scenario["rows"],
-                scenario["studies"],
-                *main,
-                scenario["difference"],
-                others,
-                scenario["network_wins"],
-            ]
-        )
-    columns = ["Truth", "Patients", "Studies", "Regression", "Network", "Difference", "All metrics", "Network wins"]
-    caption = "Coverage of 95% intervals: each model's main metric, their difference, and the mean of all metrics."
+        lowest = min(share for key, share in scenario.items() if "." in key)
+        study = [f"{scenario['outcome'].capitalize()}, {scenario['truth']}", scenario["rows"], scenario["studies"]]
+        rows.append([*study, *main, scenario["difference"], lowest, scenario["network_wins"]])
+    columns = ["Truth", "Patients", "Studies", "Regression", "Network", "Difference", "Worst metric", "Network wins"]
+    caption = "Coverage of 95% intervals: each model's main metric, their difference, and the worst of all metrics."
     return Table.from_frame(pd.DataFrame(rows, columns=columns), caption, "Simulated data.", ".1%").html()
 
 

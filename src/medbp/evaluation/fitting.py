@@ -1,6 +1,9 @@
 """How a recipe is tuned and fitted, on training rows alone."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -82,21 +85,37 @@ def _tune(
     try_logs = bool(recipe.penalised) and isinstance(task, Continuous) and y.min() > 0 and skewness(y) > SKEWED
 
     predictions: dict[Setting, Floats] = {}
+
+    def held_out_loss(penalty: float | None, log_outcome: bool) -> float | None:
+        setting = Setting(penalty, log_outcome)
+        held_out = [
+            _train(inner, task, step, ready[train], y[train], setting, rng).predict_prepared(ready[~train])
+            for inner, train, step, ready in splits
+        ]
+        if penalty not in (None, PENALTIES[-1]) and any(_collapsed(task, fold) for fold in held_out):
+            return None
+        predictions[setting] = np.concatenate(held_out)[original_order]
+        return float(loss_of(predictions[setting]).mean())
+
     for log_outcome in (False, True) if try_logs else (False,):
-        least = np.inf
-        for penalty in PENALTIES if recipe.penalised else (None,):  # from strong to weak
-            setting = Setting(penalty, log_outcome)
-            held_out = [
-                _train(inner, task, step, ready[train], y[train], setting, rng).predict_prepared(ready[~train])
-                for inner, train, step, ready in splits
-            ]
-            if penalty not in (None, PENALTIES[-1]) and any(_collapsed(task, fold) for fold in held_out):
-                continue
-            predictions[setting] = np.concatenate(held_out)[original_order]
-            loss = loss_of(predictions[setting]).mean()
-            if loss > OVERFITTED * (least := min(least, loss)):
-                break
+        if recipe.penalised:
+            _search_penalties(partial(held_out_loss, log_outcome=log_outcome))
+        else:
+            held_out_loss(None, log_outcome)
     return min(predictions.items(), key=lambda tried: loss_of(tried[1]).mean())
+
+
+def _search_penalties(loss_at: Callable[[float], float | None]) -> None:
+    """Try penalties from strong to weak until they overfit, then one between the best two. None means unusable."""
+    losses: dict[float, float] = {}
+    for penalty in PENALTIES:
+        if (loss := loss_at(penalty)) is not None:
+            losses[penalty] = loss
+            if loss > OVERFITTED * min(losses.values()):
+                break
+    if len(losses) > 1:  # one step of the grid can move a network's calibration slope from 0.9 to 1.3
+        best, second, *_ = sorted(losses, key=losses.__getitem__)
+        loss_at(float(f"{math.sqrt(best * second):.2g}"))
 
 
 def _collapsed(task: Task, prediction: Floats) -> bool:
