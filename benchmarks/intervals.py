@@ -19,7 +19,7 @@ from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
 from medbp.evaluation.validation import REPEATS
 from medbp.lessons import truths
 
-FRESH_ROWS = 20_000
+STUDIES, FRESH_ROWS = 100, 20_000
 
 
 def stay(shape: str, rows: int, rng: np.random.Generator) -> truths.Sample:
@@ -33,12 +33,12 @@ OUTCOMES = {
     "continuous": (Continuous(), stay),
     "survival": (Survival(truths.HORIZON), truths.survival),
 }
-SCENARIOS = [  # the outcome, its truth, and how many studies
-    ("diagnosis", "interaction", 100),
-    ("continuous", "linear", 100),
-    ("survival", "linear", 100),
-    ("diagnosis", "noise", 100),
-    ("diagnosis", "linear", 200),
+SCENARIOS = [  # the outcome and its truth
+    ("diagnosis", "linear"),
+    ("diagnosis", "interaction"),
+    ("diagnosis", "noise"),
+    ("continuous", "linear"),
+    ("survival", "linear"),
 ]
 
 
@@ -66,12 +66,12 @@ def one_study(outcome: str, shape: str, rows: int, seed: int) -> dict[str, bool]
 def main() -> None:
     use_cores()
     scenarios = []
-    for outcome, shape, studies in SCENARIOS:
+    for outcome, shape in SCENARIOS:
         for rows in (150, 600):
-            found = pd.DataFrame(rerun(partial(one_study, outcome, shape, rows), studies, seed=rows)).astype(float)
+            found = pd.DataFrame(rerun(partial(one_study, outcome, shape, rows), STUDIES, seed=rows)).astype(float)
             scenario = {"outcome": outcome, "truth": shape, "rows": rows, "metric": OUTCOMES[outcome][0].metric}
             # A share is taken over the studies in which the metric is defined.
-            counts = {"studies": studies, "undefined": found.isna().sum()[found.isna().any()].to_dict()}
+            counts = {"studies": STUDIES, "undefined": found.isna().sum()[found.isna().any()].to_dict()}
             scenarios.append(scenario | counts | found.mean().round(3).to_dict())
             print(scenarios[-1], flush=True)
     result = {"fresh_rows": FRESH_ROWS, "scenarios": scenarios}

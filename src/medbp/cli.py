@@ -81,6 +81,8 @@ def run(
     ] = None,
 ) -> None:
     """Execute the study's notebook on the spec's table."""
+    # nbformat's validator would spend over a second loading this parser of web addresses, which it does not need.
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
     from medbp.runner import NotebookError, run_study
 
     def progress(message: str) -> None:

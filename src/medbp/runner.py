@@ -15,7 +15,6 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 
 from medbp.cohort import InputError, load_cohort
-from medbp.network import compile_kernels
 from medbp.parameters import check_parameters
 from medbp.report.folder import check_writable, publish, written_files
 
@@ -40,7 +39,6 @@ def run_study(spec: Path, out: Path, parameters: Mapping[str, Any], progress: Ca
 
 def run_notebook(name: str, out: Path, parameters: dict[str, Any], progress: Callable[[str], None]) -> None:
     """Execute a notebook into `out`. Earlier output stays whole until the run has succeeded."""
-    compile_kernels(lambda: progress("Compiling the network kernels, once per install"))
     with tempfile.TemporaryDirectory(prefix="medbp-") as scratch:
         staging = Path(scratch, "out")
         executed = _execute(_read(name), parameters | {"out": staging.as_posix()}, scratch, progress)
@@ -76,6 +74,7 @@ def _execute(notebook: Any, parameters: dict[str, Any], scratch: str, progress: 
             parameters,
             kernel_name="python3",
             progress_bar=False,
+            stdout_file=sys.stderr,  # what a cell prints is progress too
             kernel_manager_class=OwnKernel,
             on_cell_start=announce_heading,
         )

@@ -8,12 +8,15 @@ import numpy as np
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
 
+from medbp.network import compile_kernels
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
 def use_cores(jobs: int = -1, scheduler: str = "") -> None:
     """Send later work to `jobs` processes (-1 for all cores), or to the Dask scheduler at an address."""
+    compile_kernels(lambda: print("Compiling the network kernels, once per install", flush=True))  # not in each worker
     _thread_pools().limit(limits=1)
     if scheduler:
         from distributed import Client
@@ -41,6 +44,4 @@ def _on_one_thread(function: Callable[[Item], Result], item: Item) -> Result:
 
 @cache
 def _thread_pools() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be found)
-
     return ThreadpoolController()
