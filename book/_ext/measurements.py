@@ -14,9 +14,9 @@ def coverage() -> str:
     for scenario in read_json(ROOT / "benchmarks/intervals.json")["scenarios"]:
         main = [scenario[f"{model}.{scenario['metric']}"] for model in ("regression", "tuned_network")]
         false_alarms = 0 if scenario["truth"] == "interaction" else scenario["network_wins"]
-        if min(*main, scenario["difference"]) < LEAST_COVERAGE or false_alarms > MOST_FALSE_ALARMS:
-            raise ValueError(f"the intervals fall short in {scenario}")
         lowest = min(share for key, share in scenario.items() if "." in key)
+        if min(lowest, scenario["difference"]) < LEAST_COVERAGE or false_alarms > MOST_FALSE_ALARMS:
+            raise ValueError(f"the intervals fall short in {scenario}")
         study = [f"{scenario['outcome'].capitalize()}, {scenario['truth']}", scenario["rows"], scenario["studies"]]
         rows.append([*study, *main, scenario["difference"], lowest, scenario["network_wins"]])
     columns = ["Truth", "Patients", "Studies", "Regression", "Network", "Difference", "Worst metric", "Network wins"]
