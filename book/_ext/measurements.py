@@ -17,11 +17,11 @@ def coverage() -> str:
         lowest = min(share for key, share in scenario.items() if "." in key)
         if min(lowest, scenario["difference"]) < LEAST_COVERAGE or false_alarms > MOST_FALSE_ALARMS:
             raise ValueError(f"the intervals fall short in {scenario}")
-        study = [f"{scenario['outcome'].capitalize()}, {scenario['truth']}", scenario["rows"], scenario["studies"]]
+        study = [f"{scenario['outcome'].capitalize()}, {scenario['truth']}", scenario["rows"]]
         rows.append([*study, *main, scenario["difference"], lowest, scenario["network_wins"]])
-    columns = ["Truth", "Patients", "Studies", "Regression", "Network", "Difference", "Worst metric", "Network wins"]
+    columns = ["Truth", "Patients", "Regression", "Network", "Difference", "Worst metric", "Network wins"]
     caption = "Coverage of 95% intervals: each model's main metric, their difference, and the worst of all metrics."
-    return Table.from_frame(pd.DataFrame(rows, columns=columns), caption, "Simulated data.", ".1%").html()
+    return Table.from_frame(pd.DataFrame(rows, columns=columns), caption, "Simulated data.", ".0%").html()
 
 
 def trainers() -> str:
