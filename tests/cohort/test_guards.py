@@ -148,3 +148,9 @@ def test_blood_pressure_in_one_cell_is_refused_with_its_own_cause(load, people, 
     people["pressure"] = [f"{high}/{low}" for high, low in rng.integers([100, 60], [180, 100], (len(people), 2))]
     with pytest.raises(InputError, match='"pressure" holds two numbers in a cell'):
         load(people, inputs=["age", "pressure"])
+
+
+def test_a_record_number_with_a_slash_is_still_an_identifier(load, people):
+    people["record_no"] = [f"2020/{100 + row}" for row in range(len(people))]
+    with pytest.raises(InputError, match='"record_no" looks like an identifier'):
+        load(people, inputs=["age", "record_no"])

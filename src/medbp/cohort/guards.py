@@ -74,7 +74,7 @@ def suspect(table: Table, name: str, column: Column, leak: LeakTest) -> Finding 
     if names_people(name, column):
         return Finding("seems to hold people's names or remarks, which the report would print")
     if named_as_identifier(name) or holds_identifiers(table, name, column, leak.patients):
-        if holds_pairs(table, name):
+        if not named_as_identifier(name) and holds_pairs(table, name):
             return Finding("holds two numbers in a cell, such as 120/80, and each needs a column of its own")
         return Finding("looks like an identifier or free text")
     finding = leak(column)

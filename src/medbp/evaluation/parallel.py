@@ -44,4 +44,6 @@ def _on_one_thread(function: Callable[[Item], Result], item: Item) -> Result:
 
 @cache
 def _thread_pools() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be found)
+
     return ThreadpoolController()
