@@ -18,7 +18,7 @@ spec: str = "data/wisconsin/study.toml"
 out: str = "results"
 seed: int = 0
 quick: bool = False
-jobs: int = -1  # processes; -1 for all cores
+jobs: int = -1  # processes; -1 for all cores, or one for a quick run of a small table
 scheduler: str = ""  # a Dask scheduler's address
 repeats: int = 0  # of the cross-validation; 0 chooses by the number of rows
 reruns: int = 0  # of the paper's experiment; 0 means 1,000, fewer with more than nine inputs
@@ -36,7 +36,7 @@ from medbp.evaluation.tasks import Diagnosis
 from medbp.evaluation.validation import validate
 from medbp.papers import load_paper
 from medbp.protocols.breast import Experiment, against_paper
-from medbp.protocols.budget import choose_reruns
+from medbp.protocols.budget import choose_jobs, choose_reruns
 from medbp.report import validated
 from medbp.report.patients import show_cohort, warn_of_row_split
 from medbp.report.report import Report
@@ -49,8 +49,8 @@ from medbp.report.studies import breast
 # fills the gaps with means from its own training rows.
 
 # %%
-use_cores(jobs, scheduler)
 cohort = load_cohort(spec)
+use_cores(choose_jobs(cohort, quick, jobs), scheduler)
 report = Report(cohort, out, seed, quick)
 show_cohort(report)
 

@@ -18,7 +18,7 @@ spec: str = "data/colon-trial/study.toml"
 out: str = "results"
 seed: int = 0
 quick: bool = False
-jobs: int = -1  # processes; -1 for all cores
+jobs: int = -1  # processes; -1 for all cores, or one for a quick run of a small table
 scheduler: str = ""  # a Dask scheduler's address
 repeats: int = 0  # of the cross-validation; 0 chooses by the number of rows
 reruns: int = 0  # draws at each of the paper's sample sizes; 0 means 40
@@ -37,7 +37,7 @@ from medbp.evaluation.risk_groups import rivals_risk_groups
 from medbp.evaluation.tasks import Survival
 from medbp.evaluation.validation import for_recurrence, validate
 from medbp.papers import load_paper
-from medbp.protocols.budget import choose_reruns
+from medbp.protocols.budget import choose_jobs, choose_reruns
 from medbp.protocols.colorectal import single, stress
 from medbp.protocols.colorectal.cleaning import paper_cleaning
 from medbp.protocols.colorectal.competing import competing_deaths
@@ -56,8 +56,8 @@ from medbp.report.studies.colorectal import comparisons, fits, follow_up
 # last contact is **censored**: we know only that the life was longer than the time recorded.
 
 # %%
-use_cores(jobs, scheduler)
 cohort = load_cohort(spec)
+use_cores(choose_jobs(cohort, quick, jobs), scheduler)
 report = Report(cohort, out, seed, quick)
 show_cohort(report)
 

@@ -18,7 +18,7 @@ spec: str = "data/nhanes/study.toml"
 out: str = "results"
 seed: int = 0
 quick: bool = False
-jobs: int = -1  # processes; -1 for all cores
+jobs: int = -1  # processes; -1 for all cores, or one for a quick run of a small table
 scheduler: str = ""  # a Dask scheduler's address
 repeats: int = 0  # of the cross-validation; 0 chooses by the number of rows
 reruns: int = 0  # of the paper's experiment; 0 means 100, fewer above 1,000 rows
@@ -38,7 +38,7 @@ from medbp.evaluation.parallel import use_cores
 from medbp.evaluation.tasks import Diagnosis
 from medbp.evaluation.validation import validate
 from medbp.papers import load_paper
-from medbp.protocols.budget import choose_reruns
+from medbp.protocols.budget import choose_jobs, choose_reruns
 from medbp.protocols.diabetes import variants
 from medbp.protocols.diabetes.cleaning import clean
 from medbp.protocols.diabetes.coding import Components, MostFrequent, Present, has_grades
@@ -55,8 +55,8 @@ from medbp.report.studies.diabetes import beyond, published
 # in one column of text, whose spellings the spec's synonyms bring together.
 
 # %%
-use_cores(jobs, scheduler)
 cohort = load_cohort(spec)
+use_cores(choose_jobs(cohort, quick, jobs), scheduler)
 report = Report(cohort, out, seed, quick)
 show_cohort(report)
 

@@ -18,7 +18,7 @@ spec: str = "data/mimic-demo/study.toml"
 out: str = "results"
 seed: int = 0
 quick: bool = False
-jobs: int = -1  # processes; -1 for all cores
+jobs: int = -1  # processes; -1 for all cores, or one for a quick run of a small table
 scheduler: str = ""  # a Dask scheduler's address
 repeats: int = 0  # of the cross-validation; 0 chooses by the number of rows
 reruns: int = 0  # of the paper's experiment; 0 means 100, fewer with more than 30 inputs
@@ -35,7 +35,7 @@ from medbp.evaluation.parallel import use_cores
 from medbp.evaluation.tasks import Continuous
 from medbp.evaluation.validation import validate
 from medbp.papers import load_paper
-from medbp.protocols.budget import choose_reruns
+from medbp.protocols.budget import choose_jobs, choose_reruns
 from medbp.protocols.pathway.experiment import Experiment, OnSample, against_paper
 from medbp.protocols.pathway.ladder import climb, conditions
 from medbp.protocols.pathway.overstays import count_overstays, with_expectation
@@ -53,8 +53,8 @@ from medbp.report.studies.pathway import management, meaning, published
 # model fills the gaps with means from its own training rows.
 
 # %%
-use_cores(jobs, scheduler)
 cohort = load_cohort(spec)
+use_cores(choose_jobs(cohort, quick, jobs), scheduler)
 nursing, units = nursing_column(cohort), treatment_units(cohort)
 report = Report(cohort, out, seed, quick)
 show_cohort(report)

@@ -14,7 +14,8 @@ import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 
-from medbp.cohort import InputError, load_cohort
+from medbp.cohort import InputError
+from medbp.cohort.spec import load_spec
 from medbp.parameters import check_parameters
 from medbp.report.folder import check_writable, publish, written_files
 
@@ -29,7 +30,7 @@ class NotebookError(RuntimeError):
 
 def run_study(spec: Path, out: Path, parameters: Mapping[str, Any], progress: Callable[[str], None]) -> None:
     """Run the spec's study into `out`."""
-    study = load_cohort(spec).spec.study  # bad input is refused before a kernel starts
+    study = load_spec(spec).study  # the table is read once, by the notebook, which refuses a bad one
     cells = _read(study).cells
     defaults = next(cell.source for cell in cells if "parameters" in cell.metadata.get("tags", []))
     checked = check_parameters(defaults, parameters)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from lifelines import CoxPHFitter
+from lifelines.statistics import proportional_hazard_test
 from lifelines.utils import concordance_index
 
 from medbp.cohort import load_cohort
@@ -62,6 +63,16 @@ def test_both_cox_fits_on_the_colon_trial(colon):
     table = regression_table(Survival(1826), X, y, np.arange(len(y)), list("abcdefghij"))
     assert fast == pytest.approx(R_COX, abs=1e-4)
     assert log_effects(table) == pytest.approx(R_COX, abs=1e-4)
+
+
+@pytest.mark.parametrize("tied_within", [1, 365])
+def test_proportional_hazards_matches_lifelines_on_its_own_residuals(colon, tied_within):
+    X, y = colon[0], np.column_stack([np.ceil(colon[1][:, 0] / tied_within), colon[1][:, 1]])
+    names = list("abcdefghij")
+    data = pd.DataFrame(X, columns=names).assign(time=y[:, 0], event=y[:, 1])
+    theirs = proportional_hazard_test(CoxPHFitter().fit(data, "time", "event"), data, "km").summary["p"]
+    ours = regression_table(Survival(1826), X, y, np.arange(len(y)), names).table["ph_p"]
+    assert ours.to_dict() == pytest.approx(theirs.to_dict(), rel=1e-9)
 
 
 def test_ridge_cox_matches_lifelines(colon):

@@ -10,6 +10,7 @@ from statsmodels.genmod.generalized_linear_model import GLM
 
 from medbp.cohort.columns import FEWEST_PATIENTS, count_patients
 from medbp.evaluation.arrays import Floats, Ints
+from medbp.evaluation.cox import schoenfeld_residuals
 from medbp.evaluation.intervals import UNDEFINED, Interval
 from medbp.evaluation.tasks import Diagnosis, Survival, Task
 
@@ -131,5 +132,7 @@ def _cox(frame: pd.DataFrame, y: Floats) -> pd.DataFrame:
         "se(coef)": "error",
     }
     table = model.summary[list(summary)].rename(columns=summary)
-    table["ph_p"] = proportional_hazard_test(model, data, time_transform="km").summary["p"]
+    residuals = schoenfeld_residuals(frame.to_numpy(), y, model.params_.to_numpy())
+    scaled = pd.DataFrame(len(residuals) * residuals @ model.variance_matrix_.to_numpy())
+    table["ph_p"] = proportional_hazard_test(model, data, "km", precomputed_residuals=scaled).summary["p"]
     return table.loc[columns].set_axis(frame.columns)

@@ -15,7 +15,7 @@ from medbp.evaluation.folds import assign_folds
 from medbp.evaluation.intervals import UNDEFINED, Interval, Scale, combine, cross_validation_inflation
 from medbp.evaluation.metrics import METRICS
 from medbp.evaluation.models import Recipe
-from medbp.evaluation.parallel import run_each
+from medbp.evaluation.parallel import stream_each
 from medbp.evaluation.risk_metrics import Events, net_benefit
 from medbp.evaluation.tasks import Continuous, Task
 
@@ -135,14 +135,17 @@ def cross_validate(
     rng = np.random.default_rng(seed)
     folds = np.array([assign_folds(task.strata(y), groups, FOLDS, rng) for _ in range(repeats)])
     splits = [(repeat == fold, int(rng.integers(2**31))) for repeat in folds for fold in range(FOLDS)]
-    results = run_each(partial(_fit_and_predict, task, models, X, y, groups), splits)
 
-    predictions = {}
-    for model in models:
-        predictions[model] = np.empty((repeats, len(y), *results[0][model][1].shape[1:]))
-        for index, ((held_out, _), result) in enumerate(zip(splits, results, strict=True)):
-            predictions[model][index // FOLDS, held_out] = result[model][1]
-    fitted = {model: [result[model][0] for result in results[:FOLDS]] for model in models}
+    predictions: dict[str, Floats] = {}
+    fitted: dict[str, list[Fitted]] = {name: [] for name in models}
+    for index, result in enumerate(stream_each(partial(_fit_and_predict, task, models, X, y, groups), splits)):
+        repeat, fold = divmod(index, FOLDS)
+        for name, (model, predicted) in result.items():
+            if index == 0:
+                predictions[name] = np.empty((repeats, len(y), *predicted.shape[1:]))
+            predictions[name][repeat, folds[repeat] == fold] = predicted
+            if repeat == 0:
+                fitted[name].append(model)
     return Comparison(task, y, groups, folds, predictions, cross_validation_inflation(FOLDS, repeats), fitted)
 
 

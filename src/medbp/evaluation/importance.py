@@ -1,5 +1,7 @@
 """How much each model leans on each input: the rise in held-out loss when the input is shuffled."""
 
+from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,6 +12,7 @@ from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.estimate import mean
 from medbp.evaluation.folds import thin
 from medbp.evaluation.intervals import Interval
+from medbp.evaluation.models import RIVALS
 from medbp.evaluation.parallel import run_each
 
 MOST_ROWS = 10_000
@@ -21,17 +24,19 @@ def permutation_importance(comparison: Comparison, X: Floats, sources: list[str]
 
     `sources` names the input behind each column of X, so that a category's columns move together.
     """
-    models = ("regression", "tuned_network")
-    columns = run_each(partial(_importance, comparison, X, np.array(sources), seed), models)
-    table = pd.DataFrame(dict(zip(models, columns, strict=True)))
+    rng = np.random.default_rng(seed)
+    rows = thin(comparison.task.strata(comparison.y), comparison.groups, MOST_ROWS, rng)
+    sample = replace(comparison.among(rows), fitted=comparison.fitted)
+    columns = run_each(partial(_importance, sample, X[rows], np.array(sources), rng), RIVALS)
+    table = pd.DataFrame(dict(zip(RIVALS, columns, strict=True)))
     return table.iloc[np.argsort([-interval.estimate for interval in table["tuned_network"]], kind="stable")]
 
 
-def _importance(comparison: Comparison, X: Floats, sources: Floats, seed: int, model: str) -> dict[str, Interval]:
-    rng, task = np.random.default_rng(seed), comparison.task
-    rows = thin(task.strata(comparison.y), comparison.groups, MOST_ROWS, rng)
-    sample, X = comparison.among(rows), X[rows]
-    losses = task.loss_of(sample.y)
+def _importance(
+    sample: Comparison, X: Floats, sources: Floats, rng: np.random.Generator, model: str
+) -> dict[str, Interval]:
+    rng = deepcopy(rng)  # every model meets the same shuffles
+    losses = sample.task.loss_of(sample.y)
     intact = losses(sample.predictions[model][0])
     inputs = list(dict.fromkeys(sources.tolist()))
     shuffles = int(np.clip(100 // len(inputs), 1, MOST_SHUFFLES))
@@ -44,7 +49,7 @@ def _importance(comparison: Comparison, X: Floats, sources: Floats, seed: int, m
             copies = np.tile(X[held_out], (shuffles, 1))
             donors = np.concatenate([rng.permutation(held_out) for _ in range(shuffles)])
             copies[:, sources == name] = X[:, sources == name][donors]
-            predicted = comparison.fitted[model][fold].predict(copies)
+            predicted = sample.fitted[model][fold].predict(copies)
             predictions[:, held_out] = np.split(predicted, shuffles)
         rise = np.mean([losses(prediction) for prediction in predictions], axis=0) - intact
         importance[name] = sample.interval([mean(rise)], "real")

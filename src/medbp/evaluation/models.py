@@ -13,6 +13,7 @@ from medbp.evaluation.taming import Tamer
 from medbp.evaluation.tasks import Estimator, Task
 
 STARTS = 3
+RIVALS = ("regression", "tuned_network")
 
 
 @dataclass(frozen=True)

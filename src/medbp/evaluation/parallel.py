@@ -1,6 +1,6 @@
 """Many independent fits, on this machine's cores or on a Dask cluster, with identical results."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TypeVar
 
@@ -26,9 +26,13 @@ def use_cores(jobs: int = -1, scheduler: str = "") -> None:
         parallel_config(backend="loky", n_jobs=jobs)
 
 
+def stream_each(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`map(function, items)`, in parallel."""
+    yield from Parallel(return_as="generator")(delayed(_on_one_thread)(function, item) for item in items)
+
+
 def run_each(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """`[function(item) for item in items]`, in parallel."""
-    return list(Parallel()(delayed(_on_one_thread)(function, item) for item in items))
+    return list(stream_each(function, items))
 
 
 def rerun(function: Callable[[int], Result], times: int, seed: int) -> list[Result]:

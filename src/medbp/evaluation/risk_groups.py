@@ -7,13 +7,14 @@ from medbp.cohort.columns import FEWEST_PATIENTS
 from medbp.evaluation.arrays import Floats
 from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.intervals import UNDEFINED, Interval
+from medbp.evaluation.models import RIVALS
 from medbp.evaluation.tasks import Survival
 
 GROUPS = ("low", "middle", "high")
 
 
 def rivals_risk_groups(comparison: Comparison) -> dict[str, pd.DataFrame]:
-    return {model: risk_groups(comparison, model) for model in ("regression", "tuned_network")}
+    return {model: risk_groups(comparison, model) for model in RIVALS}
 
 
 def risk_groups(comparison: Comparison, model: str) -> pd.DataFrame:

@@ -6,23 +6,23 @@ A released format must open in every later release: add fields with defaults, or
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from medbp import network
 from medbp.cohort import Cohort, InputError, Schema
-from medbp.cohort.spec import Outcome
+from medbp.cohort.spec import Kind, Outcome
 from medbp.evaluation.arrays import Floats
 from medbp.evaluation.cox import RidgeCox
 from medbp.evaluation.fitting import Fitted
+from medbp.evaluation.models import RIVALS
 from medbp.evaluation.taming import Measurement, tame
 from medbp.evaluation.tasks import Continuous, Diagnosis, Estimator, Survival, Task
 
 FORMAT = 1
 NOTICE = "For research only. These models are not for the care of patients."
-KEPT = ("regression", "tuned_network")
 EXPECTED = "expected"  # the final model that says how long a stay should have been
 
 
@@ -115,7 +115,7 @@ class Predictor(_Stored):
 
 
 class Endpoint(_Stored):
-    kind: Literal["diagnosis", "pathway", "survival"]
+    kind: Kind
     positive: str | None = None
     horizon: float | None = None
     time_unit: str | None = None
@@ -168,7 +168,7 @@ class SavedModel(_Stored):
                 positive=cohort.classes[1] if cohort.classes else None,
                 horizon=getattr(spec, name).horizon,
                 time_unit=getattr(spec, name).unit,
-                models={model: Predictor.of(models[model]) for model in KEPT},
+                models={model: Predictor.of(models[model]) for model in RIVALS},
             )
             for name, models in final.items()
         }

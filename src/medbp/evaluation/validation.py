@@ -24,7 +24,7 @@ LARGE_COHORT_REPEATS = 2
 
 @dataclass(frozen=True, repr=False)
 class Validation:
-    """`final` holds the models fitted to all rows. `external` judges such models on the second table."""
+    """`final` holds all models but the paper's, fitted to every row. `external` judges all on the second table."""
 
     cohort: Cohort
     comparison: Comparison
@@ -53,13 +53,13 @@ def validate(
     repeats: int = 0,
     quick: bool = False,
 ) -> Validation:
-    """Compare the models on `cohort.y` by repeated cross-validation, then fit each to all rows."""
+    """Compare the models on `cohort.y` by repeated cross-validation, then fit those that are kept to all rows."""
     X, y, groups = cohort.X, _outcome(cohort), cohort.groups
     comparison = cross_validate(task, models, X, y, groups, choose_repeats(len(y), repeats, quick), seed)
     return Validation(
         cohort,
         comparison,
-        final=_fit_to_all(cohort, task, models, seed),
+        final=_fit_to_all(cohort, task, {name: models[name] for name in models if name != "paper_network"}, seed),
         coefficients=regression_table(task, X, y, groups, list(cohort.schema.names)),
         subgroups=by_subgroup(comparison, cohort),
         importance=permutation_importance(comparison, X, list(cohort.schema.sources), seed),

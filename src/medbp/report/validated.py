@@ -11,6 +11,7 @@ import pandas as pd
 
 from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.metrics import METRICS
+from medbp.evaluation.models import RIVALS
 from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
 from medbp.evaluation.validation import Validation
 from medbp.report import comparison_charts
@@ -79,7 +80,7 @@ def show_calibration(report: Report, validation: Validation, name: str = MAIN) -
         "A well-calibrated model lies on the diagonal.",
         "Observed against predicted outcome, one panel for each model.",
     )
-    regression, network = (comparison.scores[model]["calibration_slope"] for model in ("regression", "tuned_network"))
+    regression, network = (comparison.scores[model]["calibration_slope"] for model in RIVALS)
     if np.isfinite([regression.estimate, network.estimate]).all():
         report.say(
             f"The calibration slope is {regression:.2f} for regression and {network:.2f} for the tuned network. "

@@ -4,7 +4,7 @@ from medbp.cohort.guards import FOLDS
 from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.fitting import INNER_FOLDS, MOST_TUNING_ROWS
 from medbp.evaluation.metrics import METRICS, PREDICTION_COVERAGE
-from medbp.evaluation.models import STARTS
+from medbp.evaluation.models import RIVALS, STARTS
 from medbp.evaluation.tasks import TUNED_NETWORK, Continuous, Diagnosis, Survival
 from medbp.evaluation.validation import LARGE_COHORT, LARGE_COHORT_REPEATS, REPEATS, Validation
 
@@ -35,7 +35,7 @@ def answer(validation: Validation, endpoint: str) -> list[str]:
     if endpoint != "outcome":
         return [f"For {endpoint}: {verdict(comparison)} {evidence(comparison)}"]
     sentences = [verdict(comparison), evidence(comparison)]
-    gains = [comparison.difference(model, minus="baseline") for model in ("regression", "tuned_network")]
+    gains = [comparison.difference(model, minus="baseline") for model in RIVALS]
     if not any(gain.low > 0 if validation.task.higher_is_better else gain.high < 0 for gain in gains):
         sentences.append("Neither model is clearly better than using no predictors at all.")
     if isinstance(validation.task, Continuous):
@@ -69,7 +69,7 @@ def methods(validation: Validation) -> list[str]:
         f"L-BFGS, {STARTS} starts averaged). For regression and the tuned network, missing inputs took the mean, wild "
         "values were clipped, skewed measurements were joined by their logarithms, and all were standardised. These "
         f"steps, any selection of inputs and the choice of both penalties ({INNER_FOLDS} inner folds, on about "
-        f"{MOST_TUNING_ROWS:,} rows at most) used training rows only. {particulars}",
+        f"{MOST_TUNING_ROWS:,} rows at most unless an outcome is rare) used training rows only. {particulars}",
         "Estimates are means over repeats. Intervals use each patient's influence on the metric, widened by Nadeau "
         "and Bengio's factor for overlapping training sets and, for differences and slopes, by the variance between "
         "fits. Those of rates, AUC and C have a least width, set by the number of patients, so that a near-perfect "

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from medbp.evaluation.intervals import number
+from medbp.evaluation.models import RIVALS
 from medbp.lessons import truths
 from medbp.lessons.when import FRESH_ROWS, SHAPES, wins_from
 from medbp.report.charts import as_percent, band, limits, model_style
@@ -82,7 +83,7 @@ def show_scores(page: Page, results: Results) -> None:
     for row, (outcome, shapes) in zip(panels, results.items(), strict=True):
         row[0].set_ylabel(f"{outcome.capitalize()}: {METRIC_LABELS[outcome]}")
         for axes, (shape, scores) in zip(row, shapes.items(), strict=True):
-            for model in ("regression", "tuned_network"):
+            for model in RIVALS:
                 band(axes, scores.index, scores[model], **model_style(model))
             if shape != "linear":
                 band(axes, scores.index, scores["told"], color=ORANGE, marker="^", label="Regression, told the shape")
