@@ -62,7 +62,6 @@ def test_the_audit_against_hand_computed_values():
     assert found["weights"] == 10 * 15 + 16
     assert found["least_training_error"] == pytest.approx(0.5 / 121)
     assert found["ppv_at_1_percent"] == pytest.approx(0.0398, abs=1e-4)
-    assert found["whole_year_ages"] == {"cases": True, "controls": False}
     assert found["totals_agree"]
 
 

@@ -72,10 +72,10 @@ def read_yes_no(table: Table, name: str, signs: bool) -> NDArray[np.float64]:
     return Distinct.of(table[name]).map(lambda text: None if is_blank(table, text, signs) else truth(text), float)
 
 
-def read_categories(table: Table, name: str, signs: bool = False) -> Column:
+def read_categories(table: Table, name: str) -> Column:
     """Spellings of one category are merged under the commonest."""
     cells = Distinct.of(table[name])
-    signs = signs or has_signs(cells)
+    signs = has_signs(cells)
     keys = [None if is_blank(table, text, signs) else meaning(text) for text in cells.texts]
     spellings: dict[str, Counter[str]] = {}
     for key, text, count in zip(keys, cells.texts, cells.counts, strict=True):

@@ -34,9 +34,6 @@ def audit(facts: dict[str, Any]) -> dict[str, Any]:
             "sensitivity": _mean_miss(rates["sensitivity"], test.cases),
             "specificity": _mean_miss(rates["specificity"], test.controls),
         },
-        "whole_year_ages": {
-            group: round(round(age * facts[group]) / facts[group], 2) == age for group, age in facts["mean_age"].items()
-        },
     }
 
 

@@ -17,11 +17,9 @@ def audit(facts: dict[str, Any]) -> dict[str, Any]:
     return {
         "accuracy": {h: float(np.mean((table[:, 1] > table[:, 0]) == malignant)) for h, table in outputs.items()},
         "smallest_gap": {h: float(np.abs(table[:, 1] - table[:, 0]).min()) for h, table in outputs.items()},
-        "rows_outside_0_1": {h: int(((table < 0) | (table > 1)).any(axis=1).sum()) for h, table in outputs.items()},
         "identical_outputs": int((outputs["5"] == outputs["7"]).sum()),
         "one_error": (tested - 1) / tested,
         "perfect_score": exact(tested, tested),
-        "perfect_sensitivity": exact(cases, cases),
         "test_malignant": cases,
         "always_benign": 1 - cases / tested,
         "malignant_share": malignant_share,

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from medbp.evaluation.intervals import Interval, exact
+from medbp.evaluation.intervals import Interval
 
 HALF_POINT, HALF_TENTH = 0.005, 0.0005  # the rounding of accuracy and recall, and of F1
 
@@ -27,7 +27,6 @@ def audit(facts: dict[str, Any]) -> dict[str, Any]:
         "hundred_patients_fit": counts_exist(100, facts["sizes"]["100"].values()),
         "closer_for_deaths": bool((errors["network_months"] < errors["cox_months"]).all()),
         "right_calls": right_calls,
-        "right_share": exact(right_calls, len(cases)),
         "root_mse": sqrt(facts["sizes"]["500"]["network"]["mse"]),
     }
 

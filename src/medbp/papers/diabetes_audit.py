@@ -28,7 +28,6 @@ def audit(facts: dict[str, Any]) -> dict[str, Any]:
         "rate_fits_a_fold": any(can_be_a_share(best, rows) for rows in folds.values()),
         "smallest_denominator": denominator,
         "counts": {"best": round(best * denominator), "mean": round(printed_mean * denominator)},
-        "third_rate_for_mean": len(rates) * printed_mean - 2 * best,
         "explained_variance": facts["explained_variance"],
         "weights": count_weights(facts["layers"]),
         "formulas": hidden_formulas(facts["layers"][0]),

@@ -85,7 +85,7 @@ def mean_rates(tests: Mapping[str, TwoByTwo]) -> dict[str, float]:
     return dict(pd.DataFrame(table.estimates() for table in tests.values()).mean())
 
 
-def hidden_formulas(inputs: int, outputs: int = 1) -> dict[str, Any]:
+def hidden_formulas(inputs: int) -> dict[str, Any]:
     """The hidden sizes that the paper's rules allow, for a from 0 to 10. Extraction may have lost a square root."""
-    both = inputs + outputs
+    both = inputs + 1  # the network has one output
     return {"as_printed": [both, both + 10], "with_root": [both**0.5, both**0.5 + 10], "log2": math.log2(inputs)}
