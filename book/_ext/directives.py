@@ -12,6 +12,7 @@ import measurements
 import overview
 from built import BUILD, judgements, results
 from docutils import nodes
+from example import example_output
 from sphinx.util.docutils import SphinxDirective
 
 from medbp.papers.verdicts import Judgement
@@ -78,7 +79,7 @@ class ExampleOutput(SphinxDirective):
     required_arguments = 1
 
     def run(self) -> list[nodes.Node]:
-        text = overview.example_output(self.arguments[0])
+        text = example_output(self.arguments[0])
         return [nodes.literal_block(text, text, language="toml" if self.arguments[0] == "init" else "text")]
 
 

@@ -1,15 +1,9 @@
-"""Blocks that the book computes itself: the first page's figure, and the guide's example."""
+"""The first page's figure, which the book draws itself."""
 
-import shutil
-import tempfile
-from pathlib import Path
 from typing import Any
 
-from built import ROOT, comparisons
+from built import comparisons
 
-from medbp.cohort import load_cohort
-from medbp.cohort.describe import describe
-from medbp.cohort.draft import draft_spec
 from medbp.report.blocks import Picture
 from medbp.report.charts import whiskers
 from medbp.report.style import GREEN, GREY, new_figure, render
@@ -36,11 +30,3 @@ def differences() -> str:
     both[0].set_title("network better →", loc="right")
     caption = "Tuned network minus regression on held-out patients, with 95% intervals."
     return Picture(caption, "Dots and whiskers around a line at zero, one for each cohort.", render(figure)).html()
-
-
-def example_output(command: str) -> str:
-    """What `medbp init` writes, or `medbp check` prints, for the guide's example."""
-    with tempfile.TemporaryDirectory() as folder:
-        spec = Path(folder, "study.toml")
-        draft_spec("colorectal", shutil.copy(ROOT / "book/guide/example.csv", folder), spec)
-        return spec.read_text(encoding="utf-8") if command == "init" else describe(load_cohort(spec))
