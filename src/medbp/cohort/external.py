@@ -8,8 +8,9 @@ import pandas as pd
 from medbp.cohort.cohort import Cohort
 from medbp.cohort.errors import InputError, listed, quoted
 from medbp.cohort.formats import open_table
-from medbp.cohort.guards import check_enough, cohort_notes
+from medbp.cohort.guards import check_enough, check_variation
 from medbp.cohort.new_patients import conform
+from medbp.cohort.notes import cohort_notes
 from medbp.cohort.patients import identifiers, is_repeat, patterns, value_codes
 from medbp.cohort.rows import build, group_rows, usable_rows
 from medbp.cohort.schema import Schema
@@ -52,6 +53,7 @@ def load_external(cohort: Cohort, first: Table, file: str) -> Cohort:
     external = build(rows, grouping, columns, cohort.schema.select(shared), extras, path)
     check_enough(external, table.file)
     _refuse_shared_patients(cohort, first, external, rows.table)
+    check_variation(external)
 
     notes = external.notes + cohort_notes(external)
     if lacking := [name for name in cohort.inputs if name not in shared]:

@@ -1,0 +1,46 @@
+"""What weakens a study without stopping it."""
+
+import numpy as np
+
+from medbp.cohort.cohort import Cohort
+from medbp.cohort.errors import listed
+
+MISSING_CODES = (-9999, -999, -99, -9, 99, 999, 9999)
+
+
+def cohort_notes(cohort: Cohort) -> list[str]:
+    """Inputs that carry little or nothing, and heavy censoring."""
+    distinct, empty = cohort.inputs.nunique(), cohort.inputs.isna().mean()
+    weak = {
+        "Empty in every row, so of no use": distinct == 0,
+        "The same in every row, so of no use": (distinct == 1) & (empty == 0),
+        "One value or empty, so of no use (if empty means no, fill it in)": (distinct == 1) & (empty > 0),
+        "Missing in more than 30% of rows": (empty > 0.3) & (distinct > 1),
+    }
+    notes = [f"{what}: {listed(found.index[found])}." for what, found in weak.items() if found.any()]
+    for code in MISSING_CODES:
+        if names := _holding_code(cohort, code):
+            notes.append(
+                f"{listed(names)}: {code} lies far from the other values and was read as a number. "
+                f"If it means missing, add missing = [{code}] to the spec."
+            )
+    outcome = cohort.spec.outcome
+    if outcome.horizon:
+        censored = np.mean((cohort.y[:, 1] == 0) & (cohort.y[:, 0] < outcome.horizon))
+        if censored > 0.3:
+            notes.append(
+                f"Heavy censoring: {censored:.0%} of rows were last seen without the event before the horizon of "
+                f"{outcome.horizon:g} {outcome.unit}, so results at the horizon rest on few patients."
+            )
+    return notes
+
+
+def _holding_code(cohort: Cohort, code: int) -> list[str]:
+    """The inputs in which `code` occurs and is over twice the size of any other value, or alone in being negative."""
+    names = []
+    for place in np.flatnonzero(np.equal(cohort.X, code).any(axis=0)):
+        values = cohort.X[:, place]
+        others = values[(values != code) & ~np.isin(values, MISSING_CODES) & ~np.isnan(values)]
+        if len(others) and (np.abs(others).max() < abs(code) / 2 or code < 0 <= others.min()):
+            names.append(cohort.schema.sources[place])
+    return names
