@@ -18,7 +18,7 @@ from medbp.cohort.guards import suspect
 from medbp.cohort.guesses import Guesser, Key
 from medbp.cohort.leaks import LeakTest
 from medbp.cohort.outcomes import read_duration
-from medbp.cohort.roles import PATIENT, holds_dates, named_as_identifier, words_of
+from medbp.cohort.roles import PATIENT, date_columns, named_as_identifier, words_of
 from medbp.cohort.spec import KINDS, Kind, Outcome, Reading
 from medbp.cohort.table import Table, matches
 from medbp.cohort.workbook import SeveralSheets
@@ -53,7 +53,7 @@ def _draft(table: Table, kind: Kind, keys: list[Key]) -> list[str]:
         pd.Index(table.names)[pd.Index(table.names).duplicated()], "shares its name with another column"
     )
     names = [name for name in table.names if name not in left_out]
-    dates = [name for name in names if not named_as_identifier(name) and holds_dates(table, name)]
+    dates = date_columns(table, names)
     left_out |= dict.fromkeys(dates, "holds dates")
     columns, doubtful = {}, set()
     for name in (name for name in names if name not in left_out):

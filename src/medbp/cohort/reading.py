@@ -10,7 +10,7 @@ import pandas as pd
 from medbp.cohort.columns import read_column
 from medbp.cohort.dates import read_dates
 from medbp.cohort.formats import open_table
-from medbp.cohort.roles import holds_codes, holds_dates, named_as_identifier
+from medbp.cohort.roles import date_columns, holds_codes, named_as_identifier
 from medbp.cohort.spec import Reading
 from medbp.cohort.table import Distinct
 from medbp.cohort.words import tidy
@@ -25,8 +25,7 @@ def read_table(path: str | Path, *, categorical: Collection[str] = (), **options
     """
     table = open_table(Path(path), Reading.checked(options))
     stated = {table.position(name) for name in categorical}
-    dated = [name for name in table.names if table.position(name) not in stated and holds_dates(table, name)]
-    dated = [name for name in dated if not named_as_identifier(name)]
+    dated = date_columns(table, (name for name in table.names if table.position(name) not in stated))
     dates = dict(zip(dated, read_dates(table, dated), strict=True))
     columns: dict[str, Any] = {}
     for position, name in enumerate(table.names):

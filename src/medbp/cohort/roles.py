@@ -1,7 +1,7 @@
 """Recognise columns that cannot be inputs: identifiers, dates, free text and what is known only at follow-up."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
@@ -52,6 +52,11 @@ def named_as_follow_up(name: str, kind: Kind) -> bool:
 def holds_dates(table: Table, name: str) -> bool:
     """A bare number counts only if it has the form 20120124."""
     return _mostly(table, name, lambda text: not re.fullmatch(r"-?\d{0,7}([.,]\d*)?", text) and possible_dates(text))
+
+
+def date_columns(table: Table, names: Iterable[str]) -> list[str]:
+    """Those of `names` that hold dates. An identifier such as 20120124 only looks like one."""
+    return [name for name in names if not named_as_identifier(name) and holds_dates(table, name)]
 
 
 def holds_partial_dates(table: Table, name: str) -> bool:
