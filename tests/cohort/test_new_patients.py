@@ -1,8 +1,11 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 
 from medbp.cohort import InputError
 from medbp.cohort.new_patients import read_new_patients
+from medbp.cohort.symptoms import SymptomLists
 
 
 @pytest.fixture
@@ -76,3 +79,10 @@ def test_a_pooled_category_is_explained(people, load, read):
 def test_a_negative_count_is_out_of_range(people, load, read):
     cohort = load(people.assign(nodes=people["stay"] - 2), inputs=["age", "nodes"])
     assert read("age,nodes\n50,0\n50,-1\n", cohort).flags.tolist() == ["", "nodes: outside the training range"]
+
+
+def test_symptoms_are_parsed_once(people, load, read):
+    cohort = load(people.assign(signs=["cough", "cough, fever"] * 100), inputs=["age"], symptoms={"column": "signs"})
+    with patch.object(SymptomLists, "read", wraps=SymptomLists.read) as parse:
+        assert read("age,signs\n50,rash\n", cohort).flags.tolist() == ["signs: unseen symptom"]
+    assert parse.call_count == 1

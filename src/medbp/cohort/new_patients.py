@@ -80,11 +80,12 @@ def patients_in(table: Table, schema: Schema) -> NewPatients:
             + "Add them, leaving a cell empty where the value is unknown."
         )
 
-    columns = conform(table, schema)
+    lists = _symptom_lists(table, schema)
+    columns = conform(table, schema, lists=lists)
     flags = [_flag(known, columns[known.name]) for known in schema.columns]
-    if schema.symptoms:
+    if lists and schema.symptoms:
         names = [known.name for known in schema.columns if known.origin == "symptoms"]
-        others = SymptomLists.read(table, schema.symptoms).others(names)
+        others = lists.others(names)
         flags.append(pa.array(["", f"{schema.symptoms.column}: unseen symptom; "]).take(others.astype(np.int8)))
     joined = pc.utf8_rtrim(pc.binary_join_element_wise(*flags, ""), "; ")
     inputs = pd.DataFrame({name: found.column.values for name, found in columns.items()}, copy=False)
@@ -109,9 +110,15 @@ def _fractions(schema: Schema, inputs: pd.DataFrame) -> list[str]:
     ]
 
 
-def conform(table: Table, schema: Schema, *, strict: bool = False) -> dict[str, Conformed]:
+def _symptom_lists(table: Table, schema: Schema) -> SymptomLists | None:
+    return SymptomLists.read(table, schema.symptoms) if schema.symptoms else None
+
+
+def conform(
+    table: Table, schema: Schema, *, strict: bool = False, lists: SymptomLists | None = None
+) -> dict[str, Conformed]:
     """Each of the schema's inputs. If `strict`, text in a numeric column is refused instead of marked."""
-    lists = SymptomLists.read(table, schema.symptoms) if schema.symptoms else None
+    lists = lists or _symptom_lists(table, schema)
     columns = {}
     for known in schema.columns:
         if lists and known.origin == "symptoms":
