@@ -79,3 +79,17 @@ def test_a_separate_date_of_death_ends_follow_up(people, draft):
     dates = {"surgery": start, "last_visit": end.mask(dead, start), "death_date": end.where(dead)}
     cohort = load_cohort(draft("colorectal", people[["age", "status"]].assign(**dates)))
     assert cohort.y[:, 0].tolist() == people["time"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("columns", "patient"),
+    [
+        ({"hospital_id": [*range(10)] * 20, "patient_id": range(200)}, "patient_id"),
+        ({"hospital_id": [*range(10)] * 20}, None),
+        ({"record_id": range(200), "patient": [*range(100)] * 2}, "patient"),
+        ({"mrn": range(200), "身份证号": "1.1E+17"}, "mrn"),
+    ],
+)
+def test_the_patient_column(people, draft, columns, patient):
+    path = draft("breast", pd.DataFrame(columns).join(people.drop(columns="id")))
+    assert tomllib.loads(path.read_text(encoding="utf-8")).get("patient") == patient

@@ -150,3 +150,10 @@ def test_checking_needs_no_heavy_library():
         "assert not {'scipy', 'sklearn', 'numba', 'statsmodels'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_an_unstated_patient_column_groups_the_rows(people, load):
+    assert load(people.assign(patient=people.index // 2)).patients == 100
+    assert load(people[:40].assign(patient=people["ill"])).patients == 40
+    visits = pd.concat([people] * 3, ignore_index=True)
+    assert load(visits.assign(id=visits.index // 25)).patients == 24

@@ -18,7 +18,8 @@ from medbp.cohort.guards import suspect
 from medbp.cohort.guesses import Guesser, Key
 from medbp.cohort.leaks import LeakTest
 from medbp.cohort.outcomes import read_duration
-from medbp.cohort.roles import PATIENT, date_columns, named_as_identifier, words_of
+from medbp.cohort.patients import patient_columns, rounded_by_excel
+from medbp.cohort.roles import date_columns, named_as_identifier, words_of
 from medbp.cohort.spec import KINDS, Kind, Outcome, Reading
 from medbp.cohort.table import Table, matches
 from medbp.cohort.workbook import SeveralSheets
@@ -63,7 +64,7 @@ def _draft(table: Table, kind: Kind, keys: list[Key]) -> list[str]:
             columns[name] = read_categories(table, name)
             doubtful.add(name)
 
-    patient = next((name for name in names if PATIENT.search(words_of(name)) or words_of(name) == "patient"), None)
+    patient = next(patient_columns(table, (name for name in names if not rounded_by_excel(table, name))), None)
     guesser = Guesser(table, columns, dates)
     outcome, recurrence = guesser.outcome(kind), guesser.recurrence() if kind == "survival" else []
     used = {patient} | {

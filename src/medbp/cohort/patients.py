@@ -1,7 +1,7 @@
 """Which rows belong to one patient: by identifier or, without one, by looking like copies."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,15 +11,37 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from medbp.cohort.errors import InputError, quoted
+from medbp.cohort.roles import PATIENT, words_of
 from medbp.cohort.table import Distinct, Table, matches
 from medbp.cohort.words import fold
 
 Codes = NDArray[np.int64]
 
 
+def patient_columns(table: Table, names: Iterable[str]) -> Iterator[str]:
+    """Those of `names` that seem to identify patients. Any with repeated values come first, as they decide folds."""
+    unique = []
+    for name in names:
+        words = words_of(name)
+        if not (PATIENT.search(words) or words == "patient") or table.names.count(name) > 1:
+            continue
+        patients = by_first_appearance(identifiers(table, name)).max() + 1
+        # Few values mean something else: "hospital id" may number the hospitals, and "patient" may be a yes or no.
+        fewest = len(table) / 4 if words.startswith(("hospital", "study")) else min(len(table) / 20, 20)
+        if patients == len(table):
+            unique.append(name)
+        elif patients >= fewest and (words != "patient" or patients > 2):
+            yield name
+    yield from unique
+
+
+def rounded_by_excel(table: Table, name: str) -> bool:
+    return bool(matches(table[name], r"^\d[.,]\d{1,6}E\+\d\d$").any())
+
+
 def identifiers(table: Table, name: str) -> NDArray[np.object_]:
     """Comparable identifiers, None where missing. Leading zeros are ignored, as Excel drops them."""
-    if matches(table[name], r"^\d[.,]\d{1,6}E\+\d\d$").any():
+    if rounded_by_excel(table, name):
         raise InputError(
             f"Excel has rounded the identifiers in column {quoted(name)} of {table.file} to a form such as "
             "1.1E+17, so patients cannot be told apart. Export the column again as text."

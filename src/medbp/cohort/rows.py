@@ -17,10 +17,10 @@ from medbp.cohort.patients import (
     group_copies,
     identifiers,
     is_repeat,
+    patient_columns,
     patterns,
     value_codes,
 )
-from medbp.cohort.roles import PATIENT, words_of
 from medbp.cohort.schema import Schema
 from medbp.cohort.spec import Spec
 from medbp.cohort.table import Table
@@ -92,14 +92,8 @@ def group_rows(rows: Rows, inputs: list[object]) -> Grouping:
 
 def _unstated_patient(table: Table) -> str | None:
     """Ignoring such a column would put one patient's rows in different folds."""
-    for name in table.names:
-        if PATIENT.search(words_of(name)) and table.names.count(name) == 1:
-            patients = by_first_appearance(identifiers(table, name)).max() + 1
-            # "hospital id" may instead number the hospitals.
-            most_rows_each = 4 if words_of(name).startswith(("hospital", "study")) else 20
-            if len(table) / most_rows_each <= patients < len(table):
-                return name
-    return None
+    name = next(patient_columns(table, table.names), None)
+    return name if name and is_repeat(by_first_appearance(identifiers(table, name))).any() else None
 
 
 def build(
