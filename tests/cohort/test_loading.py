@@ -98,9 +98,27 @@ def test_external_must_be_other_patients(people, load, tmp_path):
     with pytest.raises(InputError, match=r"20 patient.* in both"):
         load(people[:120], patient="id", external="other.csv")
     with pytest.raises(InputError, match=r"20 rows of other\.csv equal"):
-        load(people[:120], external="other.csv")
+        load(people[:120].drop(columns="id"), external="other.csv")
     people[100:].assign(id=range(100)).to_csv(tmp_path / "other.csv")
     assert len(load(people[:100].assign(id=range(100)), patient="id", external="other.csv").external) == 100
+
+
+@pytest.mark.parametrize("rows_each", [1, 2])
+def test_external_identifiers_are_compared_without_a_patient_key(people, load, tmp_path, rows_each):
+    people = people.assign(id=people.index % 100 + 1, mrn=500 + people.index % 100 // rows_each)
+    people[100:].to_csv(tmp_path / "other.csv")
+    with pytest.raises(InputError, match=r'in both .* "mrn".* put a letter before'):
+        load(people[:100], external="other.csv")
+    people[100:].assign(mrn="B" + people["mrn"].astype(str)).to_csv(tmp_path / "other.csv")
+    assert load(people[:100], external="other.csv").external.patients == 100 // rows_each
+
+
+@pytest.mark.parametrize("keys", [{}, {"patient": "id"}])
+def test_two_tables_may_number_their_patients_from_one(people, load, tmp_path, keys):
+    people["id"] = people.index % 100 + 1
+    people.loc[0, "ill"] = None
+    people[100:].to_csv(tmp_path / "other.csv")
+    assert len(load(people[:100], external="other.csv", **keys).external) == 100
 
 
 def test_external_codes_must_match(people, load, tmp_path):

@@ -11,14 +11,16 @@ from medbp.cohort.formats import open_table
 from medbp.cohort.guards import check_enough, check_variation
 from medbp.cohort.new_patients import conform
 from medbp.cohort.notes import cohort_notes
-from medbp.cohort.patients import identifiers, is_repeat, patterns, value_codes
-from medbp.cohort.rows import build, group_rows, usable_rows
+from medbp.cohort.patients import identifiers, is_repeat, patient_columns, patterns, value_codes
+from medbp.cohort.rows import Rows, build, group_rows, usable_rows
 from medbp.cohort.schema import Schema
 from medbp.cohort.table import Table
 from medbp.cohort.workbook import SeveralSheets
 
+_OTHER_PATIENTS = "An external table must hold other patients: remove them from one table"
 
-def load_external(cohort: Cohort, first: Table, file: str) -> Cohort:
+
+def load_external(cohort: Cohort, first: Rows, file: str) -> Cohort:
     """Read `file` with the cohort's outcome keys and the inputs that both tables have."""
     spec, path = cohort.spec, cohort.spec.locate(file)
     reading = spec.reading.for_another_file(spec.external_sheet)
@@ -41,8 +43,8 @@ def load_external(cohort: Cohort, first: Table, file: str) -> Cohort:
     for name, found in read.items():
         if name in cohort.inputs and found.unknown.mean() > 0.5:
             raise InputError(
-                f"Column {quoted(name)} of {table.file} is coded differently from that of {first.file}: most of its "
-                "values do not occur there. Use the same codes in both, or remove the column from one."
+                f"Column {quoted(name)} of {table.file} is coded differently from that of {first.table.file}: most of "
+                "its values do not occur there. Use the same codes in both, or remove the column from one."
             )
     shared = [name for name in cohort.inputs if name in read and not pd.isna(read[name].column.values).all()]
     if not shared:
@@ -52,7 +54,8 @@ def load_external(cohort: Cohort, first: Table, file: str) -> Cohort:
     grouping = group_rows(rows, [columns[name].values for name in shared])
     external = build(rows, grouping, columns, cohort.schema.select(shared), extras, path)
     check_enough(external, table.file)
-    _refuse_shared_patients(cohort, first, external, rows.table)
+    _refuse_shared_identifiers(first, rows)
+    _refuse_shared_rows(cohort, first.table, external, rows.table)
     check_variation(external)
 
     notes = external.notes + cohort_notes(external)
@@ -64,18 +67,29 @@ def load_external(cohort: Cohort, first: Table, file: str) -> Cohort:
     return replace(external, notes=notes)
 
 
-def _refuse_shared_patients(cohort: Cohort, first: Table, external: Cohort, second: Table) -> None:
-    """Compare identifiers or, where they are absent or mere row numbers, the rows themselves."""
-    fix = "An external table must hold other patients: remove them from one table"
-    if patient := external.spec.patient:
-        ours, theirs = (pd.Index(identifiers(table, patient)).dropna().unique() for table in (first, second))
-        numbers = pd.to_numeric(ours.append(theirs), errors="coerce")
-        row_numbers = ours.isin(["0", "1"]).any() and theirs.isin(["0", "1"]).any() and numbers.notna().all()
-        if not row_numbers and (both := theirs.isin(ours).sum()):
+def _refuse_shared_identifiers(first: Rows, second: Rows) -> None:
+    """Compare the stated patient column, or else the likeliest that both tables have. Row numbers prove nothing."""
+    stated, shared = first.spec.patient, [name for name in first.table.names if name in second.table]
+    for name in [stated] if stated else patient_columns(first.table, shared):
+        if name not in second.table or (_numbers_rows(first.whole, name) and _numbers_rows(second.whole, name)):
+            continue
+        ours, theirs = (pd.Index(identifiers(rows.table, name)).dropna().unique() for rows in (first, second))
+        if both := theirs.isin(ours).sum():
             raise InputError(
-                f"{both:,} patient(s) are in both {first.file} and {second.file}, by column {quoted(patient)}. "
-                f"{fix}. If two hospitals use the same numbers, rename that column in the external table."
+                f"{both:,} patient(s) are in both {first.table.file} and {second.table.file}, by column "
+                f"{quoted(name)}. {_OTHER_PATIENTS}. If two hospitals gave different people the same numbers, put a "
+                "letter before each number in one table, or rename that column in the external table."
             )
+        return
+
+
+def _numbers_rows(table: Table, name: str) -> bool:
+    values = pd.Index(identifiers(table, name)).dropna().unique()
+    return bool(values.isin(["0", "1"]).any() and pd.to_numeric(values, errors="coerce").notna().all())
+
+
+def _refuse_shared_rows(cohort: Cohort, first: Table, external: Cohort, second: Table) -> None:
+    """Equal rows show shared patients where identifiers cannot."""
 
     def stacked(part: Cohort) -> pd.DataFrame:
         return pd.DataFrame(np.column_stack([external.schema.matrix(part.inputs), part.y]))
@@ -86,4 +100,4 @@ def _refuse_shared_patients(cohort: Cohort, first: Table, external: Cohort, seco
     copies = np.isin(other, own).sum()
     by_chance = is_repeat(own[~cohort.repeated]).mean()
     if copies >= 5 and copies > len(other) * (0.02 + 5 * by_chance):
-        raise InputError(f"{copies:,} rows of {second.file} equal rows of {first.file}. {fix}.")
+        raise InputError(f"{copies:,} rows of {second.file} equal rows of {first.file}. {_OTHER_PATIENTS}.")

@@ -63,7 +63,7 @@ def load_cohort(spec_path: str | Path) -> Cohort:
         cohort,
         notes=cohort.notes + notes + cohort_notes(cohort),
         orders=orders,
-        external=load_external(cohort, table, spec.external) if spec.external else None,
+        external=load_external(cohort, rows, spec.external) if spec.external else None,
         cases=read_new_patients(spec.locate(spec.cases), cohort.schema) if spec.cases else None,
     )
 

@@ -33,7 +33,7 @@ class Rows:
     spec: Spec
     table: Table
     outcomes: Outcomes
-    read: int
+    whole: Table  # before any row was left out
     flow: list[tuple[str, int]]
 
 
@@ -56,7 +56,7 @@ def usable_rows(spec: Spec, table: Table) -> Rows:
         raise InputError(f"No row of {table.file} has a usable outcome. Check {listed(spec.outcome_columns)}.")
     recurrence = None if outcomes.recurrence is None else outcomes.recurrence[keep]
     y = outcomes.y[keep].astype(np.int64 if spec.kind == "diagnosis" else np.float64)
-    return Rows(spec, table.keep(keep), replace(outcomes, y=y, recurrence=recurrence), len(table), flow)
+    return Rows(spec, table.keep(keep), replace(outcomes, y=y, recurrence=recurrence), table, flow)
 
 
 def group_rows(rows: Rows, inputs: list[object]) -> Grouping:
@@ -136,7 +136,7 @@ def build(
         repeated=grouping.repeated,
         extras=frame(extras),
         extras_schema=extras,
-        rows_read=rows.read,
+        rows_read=len(rows.whole),
         flow=rows.flow,
         notes=rows.table.remarks + rows.outcomes.notes + grouping.notes + remarks,
         readings=rows.outcomes.readings + readings,
