@@ -10,6 +10,8 @@ import pytest
 
 from medbp.cohort import InputError, Schema, load_cohort
 from medbp.cohort.describe import describe
+from medbp.protocols.colorectal.competing import competing_deaths
+from medbp.protocols.colorectal.records import Records
 
 DATA = Path(__file__).parents[2] / "data"
 RECURRENCE = {"time": "until", "event": "back", "event_value": "yes"}
@@ -68,6 +70,31 @@ def test_recurrence(people, load):
     people.loc[0, ["status", "until"]] = "dead", 5000
     with pytest.raises(InputError, match=r'"until" puts recurrence after death.*row 2'):
         load(people, "colorectal", recurrence=RECURRENCE)
+
+
+def test_recurrence_with_its_own_start(people, load):
+    columns = ["found", "operated", "relapsed", "seen", "back", "status"]
+    people[columns] = [
+        ["2010-01-01", "2011-01-01", "", "2016-01-01", "no", "alive"],
+        ["2010-01-01", "2011-01-01", "2011-06-01", "2011-06-01", "yes", "dead"],
+        ["2010-01-01", "2010-07-01", "", "2011-07-01", "no", "dead"],
+        ["2010-01-01", "", "", "2016-01-01", "no", "alive"],
+    ] * 50
+    outcome = {"time": None, "start": "found", "end": "seen"}
+    recurrence = {"start": "operated", "end": "relapsed", "event": "back", "event_value": "yes"}
+    cohort = load(people, "colorectal", outcome, recurrence=recurrence)
+    assert cohort.recurrence[:3].tolist() == [[1826, 0], [151, 1], [365, 0]]
+    assert cohort.flow == [("Recurrence time or status missing", 50)]
+    found = competing_deaths(Records.of(cohort))
+    assert (found.deaths, found.censored_at_death, found.recurrences_at_death) == (50, 50, 50)
+    assert found.risk_with_death == pytest.approx(1 / 3)
+
+    people.loc[1, "relapsed"] = "2011-06-02"
+    with pytest.raises(InputError, match=r"recurrence after death.*row 3"):
+        load(people, "colorectal", outcome, recurrence=recurrence)
+    people.loc[0, "operated"] = "2016-01-02"
+    with pytest.raises(InputError, match=r'"operated" is later than the last follow-up.*row 2'):
+        load(people, "colorectal", outcome, recurrence=recurrence)
 
 
 def test_symptom_lists(people, load):

@@ -47,6 +47,7 @@ class Cohort:
     notes: list[str]
     readings: list[ColumnReading]
     table_sha256: str
+    recurrence_lag: NDArray[np.float64] | None = None  # from the outcome's start to recurrence's own, in its unit
     orders: UnitDays | None = None
     external: "Cohort | None" = None
     cases: "NewPatients | None" = None

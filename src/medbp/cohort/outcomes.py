@@ -20,6 +20,7 @@ from medbp.cohort.table import Table
 from medbp.cohort.words import DEATH, meaning, truth
 
 Floats = NDArray[np.float64]
+_FLOAT_ERROR = 1e-9
 
 
 @dataclass(repr=False)
@@ -28,6 +29,8 @@ class Outcomes:
 
     y: NDArray[Any] = field(default_factory=lambda: np.empty(0))
     recurrence: Floats | None = None
+    recurrence_lag: Floats | None = None
+    starts: dict[str, NDArray[np.datetime64]] = field(default_factory=dict)  # the dates in each start column
     classes: tuple[str, str] | None = None
     exclusions: dict[str, NDArray[np.bool_]] = field(default_factory=dict)
     readings: list[ColumnReading] = field(default_factory=list)
@@ -56,22 +59,33 @@ def read_outcomes(table: Table, spec: Spec) -> Outcomes:
             "No follow-up (time 0)": found.y[:, 0] == 0,
         }
         if spec.recurrence:
-            _read_recurrence(table, spec.recurrence, str(keys.unit), found)
+            _read_recurrence(table, spec, spec.recurrence, found)
     return found
 
 
-def _read_recurrence(table: Table, keys: Outcome, outcome_unit: str, found: Outcomes) -> None:
+def _read_recurrence(table: Table, spec: Spec, keys: Outcome, found: Outcomes) -> None:
     found.recurrence = _survival(table, keys, found)
     time, event = found.recurrence.T
-    followed = found.y[:, 0] * (DAYS_IN[outcome_unit] / DAYS_IN[str(keys.unit)])
+    days = DAYS_IN[str(keys.unit)]
+    # Follow-up in the unit of recurrence, and from its start.
+    followed = found.y[:, 0] * (DAYS_IN[str(spec.outcome.unit)] / days)
+    if keys.start and spec.outcome.start and keys.start != spec.outcome.start:
+        lag = found.starts[keys.start] - found.starts[spec.outcome.start]
+        found.recurrence_lag = lag / np.timedelta64(1, "D") / days
+        followed -= found.recurrence_lag
+        followed[np.abs(followed) < _FLOAT_ERROR] = 0
     # The time of recurrence is usually left empty when there was none.
     if (free := np.isnan(time) & (event == 0)).any():
         time[free] = followed[free]
         found.notes.append(
             f"{free.sum():,} row(s) with no recurrence and no time for it are censored at last follow-up."
         )
-    coarser = max(DAYS_IN[outcome_unit], DAYS_IN[str(keys.unit)]) / DAYS_IN[str(keys.unit)]
-    rounding = 1e-9 if outcome_unit == keys.unit else coarser / 2
+    if (time < 0).any():
+        raise InputError(
+            f"Column {quoted(keys.start)} is later than the last follow-up, a negative time, in "
+            f"{_rows(table, time < 0)}. Correct those cells, or empty them."
+        )
+    rounding = spec.rounding_days / days or _FLOAT_ERROR
     if (late := (time > followed + rounding) & (event == 1) & (found.y[:, 1] == 1)).any():
         raise InputError(
             f"Column {quoted(keys.time or keys.end)} puts recurrence after death in {_rows(table, late)}. "
@@ -100,6 +114,7 @@ def read_duration(table: Table, keys: Outcome, found: Outcomes | None = None) ->
         for name, dates in zip(names, days, strict=True):
             found.record(name, "date", dates, [])
         start, end = days[0], np.where(np.isnat(days[-1]), days[1], days[-1])  # the event's date, where it has one
+        found.starts[keys.start] = start
         times: Floats = (end - start) / np.timedelta64(1, "D") / DAYS_IN[unit]
         problem = f"Column {' or '.join(map(quoted, names[1:]))} is earlier than {quoted(keys.start)}, a negative time,"
     else:

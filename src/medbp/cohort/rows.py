@@ -54,9 +54,9 @@ def usable_rows(spec: Spec, table: Table) -> Rows:
         keep &= ~rows
     if not keep.any():
         raise InputError(f"No row of {table.file} has a usable outcome. Check {listed(spec.outcome_columns)}.")
-    recurrence = None if outcomes.recurrence is None else outcomes.recurrence[keep]
+    recurrence, lag = (None if part is None else part[keep] for part in (outcomes.recurrence, outcomes.recurrence_lag))
     y = outcomes.y[keep].astype(np.int64 if spec.kind == "diagnosis" else np.float64)
-    return Rows(spec, table.keep(keep), replace(outcomes, y=y, recurrence=recurrence), table, flow)
+    return Rows(spec, table.keep(keep), replace(outcomes, y=y, recurrence=recurrence, recurrence_lag=lag), table, flow)
 
 
 def group_rows(rows: Rows, inputs: list[object]) -> Grouping:
@@ -141,4 +141,5 @@ def build(
         notes=rows.table.remarks + rows.outcomes.notes + grouping.notes + remarks,
         readings=rows.outcomes.readings + readings,
         table_sha256=digest,
+        recurrence_lag=rows.outcomes.recurrence_lag,
     )

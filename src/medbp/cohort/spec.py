@@ -179,6 +179,12 @@ class Spec(Reading):
     def outcome_columns(self) -> list[str]:
         return list(dict.fromkeys(self.outcome.columns + (self.recurrence.columns if self.recurrence else [])))
 
+    @property
+    def rounding_days(self) -> float:
+        """How far one moment can differ between outcome and recurrence: half the coarser unit, if they have two."""
+        units = {DAYS_IN[keys.unit] for keys in (self.outcome, self.recurrence) if keys and keys.unit}
+        return max(units) / 2 if len(units) > 1 else 0.0
+
     def locate(self, path: str) -> Path:
         return self._folder / Path(path.replace("\\", "/")).expanduser()
 

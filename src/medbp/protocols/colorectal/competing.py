@@ -21,6 +21,8 @@ class CompetingDeaths:
 
 def competing_deaths(records: Records) -> CompetingDeaths:
     lived, died, free, recurred = records.y.T
+    if records.lag is not None:
+        lived = lived - records.lag  # counted from the start of recurrence, like `free`
     same_time = np.isclose(free, lived, atol=records.rounding)
     without = (died == 1) & (recurred == 0)
     # A death competes only if the patient was still being watched for recurrence.

@@ -39,6 +39,7 @@ class Records:
     sources: NDArray[np.str_]
     horizon: float  # of recurrence
     rounding: float = 0.0  # how far one moment can differ between the two endpoints' units
+    lag: Floats | None = None  # from the start of survival to that of recurrence, if they differ
 
     @classmethod
     def of(cls, cohort: Cohort) -> Self:
@@ -47,8 +48,9 @@ class Records:
         y = outcomes(cohort) * [months_per_unit(death), 1, months_per_unit(recurrence), 1]
         names, sources = np.array(cohort.schema.names), np.array(cohort.schema.sources)
         horizon = float(recurrence.horizon or np.nan) * months_per_unit(recurrence)
-        rounding = 0 if death.unit == recurrence.unit else max(map(months_per_unit, (death, recurrence))) / 2
-        return cls(cohort.X, y, cohort.groups, names, sources, horizon, rounding).rows(~cohort.repeated)
+        rounding = cohort.spec.rounding_days / DAYS_IN["months"]
+        lag = None if cohort.recurrence_lag is None else cohort.recurrence_lag * months_per_unit(recurrence)
+        return cls(cohort.X, y, cohort.groups, names, sources, horizon, rounding, lag).rows(~cohort.repeated)
 
     def __len__(self) -> int:
         return len(self.y)
@@ -60,7 +62,8 @@ class Records:
 
     def rows(self, rows: Mask | Ints) -> Self:
         groups = np.unique(self.groups[rows], return_inverse=True)[1]
-        return replace(self, X=self.X[rows], y=self.y[rows], groups=groups)
+        lag = None if self.lag is None else self.lag[rows]
+        return replace(self, X=self.X[rows], y=self.y[rows], groups=groups, lag=lag)
 
     def draw(self, rows: int, seed: int) -> Self:
         """Up to that many rows, taken patient by patient at random."""
