@@ -8,6 +8,8 @@ from medbp.cohort import load_cohort
 
 OUTCOMES = {
     "breast": {"column": "ill", "positive": "yes"},
+    "bladder": {"column": "ill", "positive": "yes"},
+    "diabetes": {"column": "ill", "positive": "yes"},
     "pathway": {"column": "stay"},
     "colorectal": {"time": "time", "event": "status", "event_value": "dead", "unit": "days", "horizon": 700},
 }

@@ -154,3 +154,13 @@ def test_a_record_number_with_a_slash_is_still_an_identifier(load, people):
     people["record_no"] = [f"2020/{100 + row}" for row in range(len(people))]
     with pytest.raises(InputError, match='"record_no" looks like an identifier'):
         load(people, inputs=["age", "record_no"])
+
+
+@pytest.mark.parametrize(("study", "key"), [("bladder", "batch"), ("diabetes", "comparator")])
+def test_a_batch_or_comparator_is_no_input_in_any_case(people, load, study, key):
+    with pytest.raises(InputError, match='"stage" is the batch or comparator'):
+        load(people, study, **{key: "Stage"})
+
+
+def test_the_outcome_may_be_the_comparator_in_any_case(people, load):
+    assert list(load(people, "diabetes", comparator="ILL").extras) == ["ILL"]

@@ -28,7 +28,8 @@ FEWEST_IN_STUDY = 20
 def check_roles(spec: Spec, table: Table, names: Collection[str]) -> None:
     """No column may play two parts. `names` are the inputs and extras that come straight from the table."""
     inputs = set(spec.inputs)
-    taken = {table.position(name): "part of the outcome" for name in spec.outcome_columns}
+    outcome = {table.position(name) for name in spec.outcome_columns}
+    taken = dict.fromkeys(outcome, "part of the outcome")
     if spec.patient:
         if table.position(spec.patient) in taken:
             raise InputError(f"{quoted(spec.patient)} is both the patient and the outcome. Correct patient.")
@@ -36,19 +37,20 @@ def check_roles(spec: Spec, table: Table, names: Collection[str]) -> None:
     for name in names:
         role = taken.get(table.position(name))
         place = "inputs" if name in inputs else "subgroups, batch, comparator and admission_inputs"
-        if role and not (name == spec.comparator and name not in inputs and name in spec.outcome_columns):
+        compared = name == spec.comparator and name not in inputs and table.position(name) in outcome
+        if role and not compared:
             raise InputError(f"Column {quoted(name)} is {role}. Remove it from {place}.")
         if holds_dates(table, name):
             raise InputError(
                 f"Column {quoted(name)} holds dates, which identify patients. Remove it from {place}, "
                 "or replace it by an age, a duration or a label."
             )
-    seen = set()
+    seen, set_aside = set(), {table.position(name) for name in (spec.batch, spec.comparator) if name}
     for name in (name for name in spec.inputs if name in names):
         if table.position(name) in seen:
             raise InputError(f"Column {quoted(name)} is listed twice in inputs. Remove one.")
         seen.add(table.position(name))
-        if name in (spec.batch, spec.comparator):
+        if table.position(name) in set_aside:
             raise InputError(f"Column {quoted(name)} is the batch or comparator. Remove it from inputs.")
 
 
