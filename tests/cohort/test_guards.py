@@ -164,3 +164,11 @@ def test_a_batch_or_comparator_is_no_input_in_any_case(people, load, study, key)
 
 def test_the_outcome_may_be_the_comparator_in_any_case(people, load):
     assert list(load(people, "diabetes", comparator="ILL").extras) == ["ILL"]
+
+
+@pytest.mark.parametrize(
+    ("study", "unused"), [("breast", ["batch", "comparator"]), ("bladder", ["comparator"]), ("diabetes", ["batch"])]
+)
+def test_a_key_of_another_study_is_noted(people, load, study, unused):
+    notes = load(people, study, inputs=["age", "marker"], batch="stage", comparator="smoker").notes
+    assert [note.split('"')[1] for note in notes if "does not use" in note] == unused

@@ -11,7 +11,7 @@ from medbp.cohort.formats import open_table
 from medbp.cohort.guards import check_enough, check_inputs, check_references, check_roles, check_variation
 from medbp.cohort.leaks import LeakTest
 from medbp.cohort.new_patients import read_new_patients
-from medbp.cohort.notes import cohort_notes
+from medbp.cohort.notes import cohort_notes, unused_keys
 from medbp.cohort.order_table import describe_orders, read_orders
 from medbp.cohort.patients import Codes
 from medbp.cohort.rows import build, group_rows, usable_rows
@@ -27,7 +27,7 @@ def load_cohort(spec_path: str | Path) -> Cohort:
     spec = load_spec(spec_path)
     path = spec.locate(spec.table)
     rows = usable_rows(spec, open_table(path, spec.reading, spec.inputs + spec.outcome_columns))
-    table, notes = rows.table, []
+    table, notes = rows.table, unused_keys(spec)
 
     # Inputs come from order lines, from the table's own columns and from a list of symptoms.
     columns: dict[str, Column] = {}

@@ -3,9 +3,19 @@
 import numpy as np
 
 from medbp.cohort.cohort import Cohort
-from medbp.cohort.errors import listed
+from medbp.cohort.errors import listed, quoted
+from medbp.cohort.spec import Spec
 
 MISSING_CODES = (-9999, -999, -99, -9, 99, 999, 9999)
+
+
+def unused_keys(spec: Spec) -> list[str]:
+    """Every diagnosis study accepts these keys, but only one uses each."""
+    return [
+        f"The {spec.study} study does not use {quoted(key)}; only the {study} study does."
+        for key, study in (("batch", "bladder"), ("comparator", "diabetes"))
+        if getattr(spec, key) and spec.study != study
+    ]
 
 
 def cohort_notes(cohort: Cohort) -> list[str]:
