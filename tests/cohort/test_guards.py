@@ -172,3 +172,27 @@ def test_the_outcome_may_be_the_comparator_in_any_case(people, load):
 def test_a_key_of_another_study_is_noted(people, load, study, unused):
     notes = load(people, study, inputs=["age", "marker"], batch="stage", comparator="smoker").notes
     assert [note.split('"')[1] for note in notes if "does not use" in note] == unused
+
+
+@pytest.mark.parametrize("key", ["subgroups", "comparator"])
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("surgeon", ["Dr Li", "Dr Wu"]),
+        ("born", ["1950-02", "1961-07"]),
+        ("address", ["1 High St", "2 Low Rd"]),
+        ("chart_id", range(200)),
+    ],
+)
+def test_printed_levels_must_identify_no_one(people, load, key, name, values):
+    people[name] = np.resize(values, len(people))
+    with pytest.raises(InputError, match=rf'(?s)"{name}".*from subgroups or comparator.*allow = '):
+        load(people, "diabetes", **{key: name})
+    assert any("allows it" in note for note in load(people, "diabetes", allow=[name], **{key: name}).notes)
+
+
+def test_harmless_labels_pass(people, load):
+    people["site_id"], people["month"] = people.index % 4, ["2020-01", "2020-02"] * 100
+    people["disease"] = ["asthma"] * 50 + [f"rare disease {number}" for number in range(150)]
+    load(people, "diabetes", subgroups=["site_id"], comparator="disease")
+    load(people, "bladder", batch="month")

@@ -16,6 +16,7 @@ from medbp.cohort.roles import (
     named_as_follow_up,
     named_as_identifier,
     names_people,
+    numbers_groups,
 )
 from medbp.cohort.spec import Spec
 from medbp.cohort.table import Table
@@ -66,30 +67,49 @@ def check_references(spec: Spec, table: Table, inputs: Collection[str]) -> None:
         raise InputError(f"nursing = {quoted(spec.nursing)} is not an input. Choose from {listed(inputs)}.")
 
 
-def suspect(table: Table, name: str, column: Column, leak: LeakTest) -> Finding | None:
-    """What is wrong with a column as an input, if anything."""
+def _identifying(table: Table, name: str, column: Column, patients: int) -> Finding | None:
     if column.origin != "column":
-        return leak(column)
+        return None
     if holds_partial_dates(table, name):
         return Finding("looks like dates, which identify patients")
     if names_people(name, column):
         return Finding("seems to hold people's names or remarks, which the report would print")
-    if named_as_identifier(name) or holds_identifiers(table, name, column, leak.patients):
+    if named_as_identifier(name) or holds_identifiers(table, name, column, patients):
         if not named_as_identifier(name) and holds_pairs(table, name):
             return Finding("holds two numbers in a cell, such as 120/80, and each needs a column of its own")
         return Finding("looks like an identifier or free text")
-    finding = leak(column)
-    if not (finding and finding.refuse) and named_as_follow_up(name, leak.kind):
+    return None
+
+
+def suspect(table: Table, name: str, column: Column, leak: LeakTest) -> Finding | None:
+    """What is wrong with a column as an input, if anything."""
+    finding = _identifying(table, name, column, leak.patients) or leak(column)
+    if column.origin == "column" and not (finding and finding.refuse) and named_as_follow_up(name, leak.kind):
         return Finding("is named like something known only after follow-up")
     return finding
 
 
 def check_inputs(spec: Spec, table: Table, columns: dict[str, Column], leak: LeakTest) -> list[str]:
     """Refuse flagged inputs that the spec does not allow. Returns notes."""
+    return _settle(spec, {name: suspect(table, name, column, leak) for name, column in columns.items()}, "inputs")
+
+
+def check_labels(spec: Spec, table: Table, pooled: dict[str, Column], patients: int) -> list[str]:
+    """The same for the other columns whose levels the report prints, which must identify no one."""
+    names = [*spec.subgroups, spec.comparator if spec.study == "diabetes" else None]
+    checked = set(map(fold, spec.inputs + spec.admission_inputs))
+    findings = {
+        name: _identifying(table, name, pooled[name], patients)
+        for name in names
+        if name and fold(name) not in checked and not numbers_groups(table, name, patients)
+    }
+    return _settle(spec, findings, "subgroups or comparator")
+
+
+def _settle(spec: Spec, findings: dict[str, Finding | None], place: str) -> list[str]:
     allowed = set(map(fold, spec.allow))
     refused, notes, weaker = {}, [], dict[str, list[str]]()
-    for name, column in columns.items():
-        finding = suspect(table, name, column, leak)
+    for name, finding in findings.items():
         if finding and not finding.refuse:
             weaker.setdefault(finding.reason, []).append(name)
         elif finding and fold(name) in allowed:
@@ -99,8 +119,8 @@ def check_inputs(spec: Spec, table: Table, columns: dict[str, Column], leak: Lea
     if refused:
         raise InputError(
             "\n".join(list(refused.values())[:20])
-            + "\nRemove such a column from inputs. If the flag is mistaken, or you mean to use it anyway, keep it with "
-            f"allow = [{listed([*spec.allow, *refused], 20)}]; the report will say so."
+            + f"\nRemove such a column from {place}. If the flag is mistaken, or you mean to use it anyway, keep it "
+            f"with allow = [{listed([*spec.allow, *refused], 20)}]; the report will say so."
         )
     return notes + [f"{'Each of ' * (len(names) > 1)}{listed(names)} {reason}." for reason, names in weaker.items()]
 

@@ -8,7 +8,7 @@ from medbp.cohort.columns import FEWEST_PATIENTS, Column, pool_rare, read_column
 from medbp.cohort.errors import InputError, quoted
 from medbp.cohort.external import load_external
 from medbp.cohort.formats import open_table
-from medbp.cohort.guards import check_enough, check_inputs, check_references, check_roles, check_variation
+from medbp.cohort.guards import check_enough, check_inputs, check_labels, check_references, check_roles, check_variation
 from medbp.cohort.leaks import LeakTest
 from medbp.cohort.new_patients import read_new_patients
 from medbp.cohort.notes import cohort_notes, unused_keys
@@ -58,6 +58,7 @@ def load_cohort(spec_path: str | Path) -> Cohort:
     check_enough(cohort, table.file)
     predictors = {name: columns[name] for name in inputs + spec.admission_inputs}
     notes += check_inputs(spec, table, predictors, LeakTest(spec.kind, cohort.y, cohort.patients, len(inputs)))
+    notes += check_labels(spec, table, pooled, cohort.patients)
     check_variation(cohort)
     return replace(
         cohort,

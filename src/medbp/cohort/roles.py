@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pandas as pd
 
-from medbp.cohort.columns import Column
+from medbp.cohort.columns import FEWEST_PATIENTS, Column
 from medbp.cohort.dates import possible_dates
 from medbp.cohort.spec import Kind
 from medbp.cohort.table import Table, matches
@@ -75,6 +75,12 @@ def holds_pairs(table: Table, name: str) -> bool:
 def names_people(name: str, column: Column) -> bool:
     """Staff, relatives and remarks. A name that five patients share would be printed as a category."""
     return column.kind == "category" and bool(_PEOPLE_OR_NOTES.search(words_of(name)))
+
+
+def numbers_groups(table: Table, name: str, patients: int) -> bool:
+    """A column such as site_id: named like an identifier, but with each value shared by many patients."""
+    named = re.search(r"\b(id|no|nr|number|code)$|编号$", words_of(name))
+    return bool(named) and len(table[name].unique()) * FEWEST_PATIENTS <= patients
 
 
 def holds_codes(table: Table, name: str) -> bool:
