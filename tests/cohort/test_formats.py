@@ -11,6 +11,7 @@ import xlwt
 
 from medbp import read_table
 from medbp.cohort import InputError, files
+from medbp.cohort.new_patients import read_new_patients
 
 NAMES = {"id": "住院号", "age": "年龄", "stage": "分期", "smoker": "吸烟", "status": "结局"}
 KEYS = {
@@ -120,6 +121,19 @@ def test_two_filled_sheets_need_a_choice(people, load, tmp_path):
     with pytest.raises(InputError, match=r"2 filled sheets.*sheet = "):
         load("a.xlsx")
     assert [len(load("a.xlsx", sheet=sheet)) for sheet in ("2020", 2020, 1)] == [100, 100, 200]
+
+
+def test_digits_are_a_sheets_name_or_else_its_position(people, load, tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx", engine="xlsxwriter") as book:
+        for name, rows in (("3", 200), ("b", 100), ("c", 50)):
+            people[:rows].to_excel(book, sheet_name=name, index=False)
+    assert [len(load("a.xlsx", sheet=sheet)) for sheet in ("2", "3")] == [100, 200]
+    for sheet in ("0", "4"):
+        with pytest.raises(InputError, match="has no sheet"):
+            load("a.xlsx", sheet=sheet)
+    assert len(read_new_patients(tmp_path / "a.xlsx", load("a.xlsx", sheet="3").schema)) == 200
+    with pytest.raises(InputError, match="3 filled sheets"):
+        read_new_patients(tmp_path / "a.xlsx", load("a.xlsx", sheet="2").schema)
 
 
 def test_a_merged_cell_holds_for_its_rows(tmp_path):

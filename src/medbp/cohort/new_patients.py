@@ -56,10 +56,12 @@ def open_like(schema: Schema, path: Path, wanted: list[str], **options: str | in
     reading = Reading.checked(schema.reading.for_another_file().model_dump() | {"decimal": None} | stated)
     try:
         return open_table(path, reading, wanted)
-    except SeveralSheets:
-        if not isinstance(schema.reading.sheet, str):
+    except SeveralSheets as error:
+        # The training sheet's name carries over to another workbook; its position does not.
+        sheet = schema.reading.sheet
+        if not isinstance(sheet, str) or (sheet.isdecimal() and sheet not in error.names):
             raise
-        return open_table(path, reading.for_another_file(schema.reading.sheet), wanted)
+        return open_table(path, reading.for_another_file(sheet), wanted)
 
 
 def read_new_patients(path: str | Path, schema: Schema, **options: str | int | None) -> NewPatients:

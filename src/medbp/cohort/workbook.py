@@ -20,6 +20,7 @@ class SeveralSheets(InputError):
     """More than one sheet could be the table."""
 
     largest: str
+    names: list[str]
 
 
 def read_workbook(path: Path, reading: Reading, wanted: Collection[str]) -> Table:
@@ -60,7 +61,8 @@ def _check_unpacked_size(path: Path) -> None:
 def _choose_sheet(path: Path, book: CalamineWorkbook, stated: str | int | None, merges: bool) -> CalamineSheet:
     names = book.sheet_names
     if stated is not None:
-        numbered = names[stated - 1 : stated] if isinstance(stated, int) and stated > 0 else []
+        position = int(stated) if re.fullmatch(r"\d{1,9}", str(stated)) else 0  # the command line gives text
+        numbered = names[position - 1 : position] if position else []
         names = [name for name in names if fold(name) == fold(str(stated))] or numbered
         if not names:
             raise InputError(
@@ -74,6 +76,6 @@ def _choose_sheet(path: Path, book: CalamineWorkbook, stated: str | int | None, 
             f"{path.name} has {len(filled)} filled sheets: {listed(sheet.name for sheet in filled)}. "
             f"Say which to read, such as sheet = {quoted(largest.name)}."
         )
-        error.largest = largest.name
+        error.largest, error.names = largest.name, names
         raise error
     return largest
