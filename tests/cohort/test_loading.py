@@ -12,6 +12,7 @@ from medbp.cohort import InputError, Schema, load_cohort
 from medbp.cohort.describe import describe
 from medbp.protocols.colorectal.competing import competing_deaths
 from medbp.protocols.colorectal.records import Records
+from medbp.report.patients import baseline_table
 
 DATA = Path(__file__).parents[2] / "data"
 RECURRENCE = {"time": "until", "event": "back", "event_value": "yes"}
@@ -202,3 +203,12 @@ def test_an_unstated_patient_column_groups_the_rows(people, load):
     assert load(people[:40].assign(patient=people["ill"])).patients == 40
     visits = pd.concat([people] * 3, ignore_index=True)
     assert load(visits.assign(id=visits.index // 25)).patients == 24
+
+
+def test_the_baseline_table_withholds_small_counts_of_missing_values(people, load):
+    for name, rows in (("age", 4), ("marker", 5), ("stay", 198)):
+        people[name] = people[name].mask(people.index < rows)
+    inputs = ["age", "marker", "stay", "time"]
+    shown = baseline_table(load(people, inputs=inputs))["Missing"].tolist()
+    assert shown == ["under 5 patients", 5, "all but under 5 patients", 0]
+    assert baseline_table(load(people, inputs=inputs, public=True))["Missing"].tolist() == [4, 5, 198, 0]

@@ -59,7 +59,8 @@ def baseline_table(cohort: Cohort) -> pd.DataFrame:
     lines = []
     for name, column in cohort.inputs.items():
         known = {part: rows & column.notna().to_numpy() for part, rows in parts.items()}
-        missing = {"Missing": int(column.isna().sum())}
+        empty = column.isna().to_numpy()
+        missing = {"Missing": _withheld(empty, np.ones_like(empty), cohort, least) or int(empty.sum())}
         if isinstance(column.dtype, pd.CategoricalDtype):
             levels = {f"{name}: {level}": column == level for level in column.cat.categories}
         else:
@@ -76,13 +77,19 @@ def baseline_table(cohort: Cohort) -> pd.DataFrame:
     return pd.DataFrame(lines)
 
 
-def _count(has: Mask, among: Mask, cohort: Cohort, least: int) -> str:
-    """A count of rows, withheld where it or its complement would point to a few patients."""
+def _withheld(has: Mask, among: Mask, cohort: Cohort, least: int) -> str | None:
+    """What stands for a count of rows where it or its complement would point to a few patients."""
     if 0 < count_patients(cohort.groups[has & among]) < least:
         return f"under {least} patients"
     if 0 < count_patients(cohort.groups[~has & among]) < least:
         return f"all but under {least} patients"
-    return f"{has[among].sum():,} ({has[among].mean():.0%})" if among.any() else "–"
+    return None
+
+
+def _count(has: Mask, among: Mask, cohort: Cohort, least: int) -> str:
+    if not among.any():
+        return "–"
+    return _withheld(has, among, cohort, least) or f"{has[among].sum():,} ({has[among].mean():.0%})"
 
 
 def _quartiles(values: pd.Series, groups: Ints) -> str:
