@@ -196,3 +196,14 @@ def test_harmless_labels_pass(people, load):
     people["disease"] = ["asthma"] * 50 + [f"rare disease {number}" for number in range(150)]
     load(people, "diabetes", subgroups=["site_id"], comparator="disease")
     load(people, "bladder", batch="month")
+
+
+def test_a_huge_model_matrix_is_refused_and_checking_builds_none(load, rng):
+    rows = np.arange(25_000)
+    table = pd.DataFrame({"age": rng.normal(60, 9, len(rows)), "ill": rng.choice(["yes", "no"], len(rows))})
+    table["code"], table["chapter"] = [f"K{row}x" for row in rows // 5], [f"K{row}x" for row in rows // 500]
+    with pytest.raises(InputError, match=r'25,000 rows .* 5,000 model columns .* "code".* 4,999 columns\. Merge'):
+        load(table, inputs=["age", "code"])
+    with pytest.raises(InputError, match='widest input is "code"'):
+        load(table, inputs=["age"], symptoms={"column": "code"})
+    assert "X" not in vars(load(table, inputs=["age", "chapter"]))

@@ -8,7 +8,7 @@ import pandas as pd
 from medbp.cohort.cohort import Cohort
 from medbp.cohort.errors import InputError, listed, quoted
 from medbp.cohort.formats import open_table
-from medbp.cohort.guards import check_enough, check_variation
+from medbp.cohort.guards import check_enough, check_variation, check_width
 from medbp.cohort.new_patients import conform
 from medbp.cohort.notes import cohort_notes
 from medbp.cohort.patients import identifiers, is_repeat, patient_columns, patterns, value_codes
@@ -38,8 +38,9 @@ def load_external(cohort: Cohort, first: Rows, file: str) -> Cohort:
     def present(schema: Schema) -> Schema:
         return schema.select([known.name for known in schema.columns if schema.column_of(known) in table])
 
-    extras = present(cohort.extras_schema)
-    read = conform(rows.table, extras, strict=True) | conform(rows.table, present(cohort.schema), strict=True)
+    extras, inputs = present(cohort.extras_schema), present(cohort.schema)
+    check_width(rows.table, (inputs.column_of(known) for known in inputs.columns for _ in known.names))
+    read = conform(rows.table, extras, strict=True) | conform(rows.table, inputs, strict=True)
     for name, found in read.items():
         if name in cohort.inputs and found.unknown.mean() > 0.5:
             raise InputError(

@@ -1,12 +1,14 @@
 """Refuse a study that could only give a wrong answer."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
 from medbp.cohort.cohort import Cohort
 from medbp.cohort.columns import Column, count_patients
 from medbp.cohort.errors import InputError, listed, quoted, suggestion
+from medbp.cohort.files import MAX_CELLS
 from medbp.cohort.leaks import Finding, LeakTest
 from medbp.cohort.roles import (
     holds_dates,
@@ -123,6 +125,18 @@ def _settle(spec: Spec, findings: dict[str, Finding | None], place: str) -> list
             f"with allow = [{listed([*spec.allow, *refused], 20)}]; the report will say so."
         )
     return notes + [f"{'Each of ' * (len(names) > 1)}{listed(names)} {reason}." for reason, names in weaker.items()]
+
+
+def check_width(table: Table, sources: Iterable[str]) -> None:
+    """Refuse a model matrix too large to hold. `sources` names the table's column behind each of its columns."""
+    widths = Counter(sources)
+    if len(table) * widths.total() > MAX_CELLS:
+        name, width = widths.most_common(1)[0]
+        raise InputError(
+            f"The {len(table):,} rows of {table.file} by {widths.total():,} model columns exceed the limit of "
+            f"{MAX_CELLS:,} cells. The widest input is {quoted(name)}, whose categories or symptoms need {width:,} "
+            "columns. Merge them into broader groups, remove that input, or use fewer rows."
+        )
 
 
 def check_enough(cohort: Cohort, file: str) -> None:

@@ -8,7 +8,15 @@ from medbp.cohort.columns import FEWEST_PATIENTS, Column, pool_rare, read_column
 from medbp.cohort.errors import InputError, quoted
 from medbp.cohort.external import load_external
 from medbp.cohort.formats import open_table
-from medbp.cohort.guards import check_enough, check_inputs, check_labels, check_references, check_roles, check_variation
+from medbp.cohort.guards import (
+    check_enough,
+    check_inputs,
+    check_labels,
+    check_references,
+    check_roles,
+    check_variation,
+    check_width,
+)
 from medbp.cohort.leaks import LeakTest
 from medbp.cohort.new_patients import read_new_patients
 from medbp.cohort.notes import cohort_notes, unused_keys
@@ -42,14 +50,24 @@ def load_cohort(spec_path: str | Path) -> Cohort:
 
     listed_symptoms = [lists.cells.codes] if lists else []
     grouping = group_rows(rows, [columns[name].values for name in inputs] + listed_symptoms)
+    pooled = {name: pool_rare(column, grouping.groups) for name, column in columns.items()}
+    known = {name: Input.of(name, column) for name, column in pooled.items()}
+    symptoms = _common_symptoms(spec, lists, grouping.groups, columns, notes) if lists else []
+
+    # Before the symptoms get their columns, which alone can fill the memory.
+    sources = [name for name in inputs for _ in known[name].names]
+    check_width(table, sources + [spec.symptoms.column] * len(symptoms) if spec.symptoms else sources)
+    check_width(table, (name for name in spec.admission_inputs for _ in known[name].names))
     if lists:
-        symptoms = _symptom_columns(spec, lists, grouping.groups, columns, notes)
-        inputs, columns = inputs + list(symptoms), columns | symptoms
+        for name in symptoms:
+            columns[name] = pooled[name] = lists.column(name)
+            known[name] = Input.of(name, columns[name])
+        inputs += symptoms
     check_references(spec, table, inputs)
 
-    pooled = {name: pool_rare(columns[name], grouping.groups) for name in inputs + spec.extras}
+    pooled = {name: pooled[name] for name in inputs + spec.extras}
     schema = Schema(
-        columns=[Input.of(name, column) for name, column in pooled.items()],
+        columns=list(known.values()),
         reading=spec.reading,
         symptoms=spec.symptoms and _used_synonyms(spec.symptoms, inputs),
     )
@@ -75,9 +93,9 @@ def _read_columns(spec: Spec, table: Table, names: list[str]) -> dict[str, Colum
     return {name: read_column(table, name, categorical=fold(name) in categorical) for name in dict.fromkeys(names)}
 
 
-def _symptom_columns(
+def _common_symptoms(
     spec: Spec, lists: SymptomLists, groups: Codes, taken: dict[str, Column], notes: list[str]
-) -> dict[str, Column]:
+) -> list[str]:
     names, source = lists.common(groups), quoted(spec.symptoms and spec.symptoms.column)
     if not names:
         raise InputError(
@@ -91,7 +109,7 @@ def _symptom_columns(
         f"{source} gave {len(names):,} symptoms; {len(lists.spellings) - len(names):,} seen in fewer than "
         f"{FEWEST_PATIENTS} patients were left out. An empty cell counts as no symptoms."
     )
-    return {name: lists.column(name) for name in names}
+    return names
 
 
 def _used_synonyms(symptoms: Symptoms, inputs: list[str]) -> Symptoms:

@@ -1,6 +1,7 @@
 """What weakens a study without stopping it."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from medbp.cohort.cohort import Cohort
 from medbp.cohort.errors import listed, quoted
@@ -28,8 +29,11 @@ def cohort_notes(cohort: Cohort) -> list[str]:
         "Missing in more than 30% of rows": (empty > 0.3) & (distinct > 1),
     }
     notes = [f"{what}: {listed(found.index[found])}." for what, found in weak.items() if found.any()]
+    numbers = {
+        known.name: cohort.inputs[known.name].to_numpy() for known in cohort.schema.columns if known.kind == "number"
+    }
     for code in MISSING_CODES:
-        if names := _holding_code(cohort, code):
+        if names := [name for name, values in numbers.items() if _holds_code(values, code)]:
             notes.append(
                 f"{listed(names)}: {code} lies far from the other values and was read as a number. "
                 f"If it means missing, add missing = [{code}] to the spec."
@@ -45,12 +49,9 @@ def cohort_notes(cohort: Cohort) -> list[str]:
     return notes
 
 
-def _holding_code(cohort: Cohort, code: int) -> list[str]:
-    """The inputs in which `code` occurs and is over twice the size of any other value, or alone in being negative."""
-    names = []
-    for place in np.flatnonzero(np.equal(cohort.X, code).any(axis=0)):
-        values = cohort.X[:, place]
-        others = values[(values != code) & ~np.isin(values, MISSING_CODES) & ~np.isnan(values)]
-        if len(others) and (np.abs(others).max() < abs(code) / 2 or code < 0 <= others.min()):
-            names.append(cohort.schema.sources[place])
-    return names
+def _holds_code(values: NDArray[np.float64], code: int) -> bool:
+    """Whether `code` occurs and is over twice the size of any other value, or alone in being negative."""
+    if code not in values:
+        return False
+    others = values[~np.isin(values, MISSING_CODES) & ~np.isnan(values)]
+    return bool(len(others) and (np.abs(others).max() < abs(code) / 2 or code < 0 <= others.min()))
