@@ -34,7 +34,7 @@ def test_no_patient_shows_in_what_is_saved_or_printed(people, load):
     people.loc[:5, "stage"] = "Planted rarity"
     people.loc[:5, "id"] = "0004100"  # six rows, but one patient
     people.loc[7, "marker"] = 987.6
-    cohort = load(people, patient="id", subgroups=["name"])
+    cohort = load(people, patient="id", subgroups=["name"], allow=["name"])
     shown = describe(cohort) + cohort.schema.model_dump_json() + repr(cohort) + str(cohort.extras)
     assert not any(secret in shown for secret in ("Planted", "4100", "987.6"))
     assert (cohort.inputs["stage"][:6] == "(other)").all()
@@ -202,7 +202,7 @@ def test_an_unstated_patient_column_groups_the_rows(people, load):
     assert load(people.assign(patient=people.index // 2)).patients == 100
     assert load(people[:40].assign(patient=people["ill"])).patients == 40
     visits = pd.concat([people] * 3, ignore_index=True)
-    assert load(visits.assign(id=visits.index // 25)).patients == 24
+    assert load(visits.assign(id=visits.index // 25), inputs=["marker"]).patients == 24
 
 
 def test_the_baseline_table_withholds_small_counts_of_missing_values(people, load):
