@@ -98,6 +98,7 @@ build/peers/.ready: benchmarks/requirements.txt
 
 benchmark: build/peers/.ready $(BOOK)
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python benchmarks/trainers.py build/peers/bin/python
+	$(BIN)/python benchmarks/steps.py
 	$(BIN)/python benchmarks/commands.py
 
 lock: $(READY)

@@ -63,19 +63,24 @@ def write_spec(table: Path, study: str, inputs: int) -> Path:
 
 
 def measure(*command: str | Path) -> dict[str, float]:
-    """Wall seconds, and the peak memory of the command with all its children."""
+    """Wall seconds, and the peak memory of the command with all its children.
+
+    `mb` counts a page that processes share once (on Linux), and `summed_mb` once for each of them.
+    """
     environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
     with tempfile.TemporaryFile() as log:
-        start, peak = time.perf_counter(), 0
+        start, peaks = time.perf_counter(), np.zeros(2)
         process = psutil.Popen(command, cwd=ROOT, env=environment, stdout=log, stderr=log)
         while process.poll() is None:
             with suppress(psutil.Error):  # a child may end while it is being measured
-                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
-            time.sleep(0.01 if time.perf_counter() - start < 3 else 0.2)
+                held = [each.memory_full_info() for each in [process, *process.children(recursive=True)]]
+                peaks = np.maximum(peaks, np.sum([(getattr(each, "pss", each.rss), each.rss) for each in held], axis=0))
+            time.sleep(0.02 if time.perf_counter() - start < 3 else 0.25)
         if process.returncode:
             log.seek(0)
             raise subprocess.SubprocessError(log.read().decode())
-    found = {"seconds": round(time.perf_counter() - start, 2), "mb": round(peak / 1e6)}
+    seconds, (mb, summed_mb) = time.perf_counter() - start, peaks / 1e6
+    found = {"seconds": round(seconds, 2), "mb": round(mb), "summed_mb": round(summed_mb)}
     print(found, *command, flush=True)
     return found
 

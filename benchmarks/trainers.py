@@ -10,17 +10,21 @@ import json
 import os
 import platform
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
+from contextlib import ExitStack
 from dataclasses import asdict, replace
-from functools import cache
 from pathlib import Path
 
+import numpy as np
 from measure import cpu_ms
+from threadpoolctl import threadpool_limits
 from workloads import WORKLOADS
 
 HERE = Path(__file__).parent
+ROUNDS = 5
 PEERS = ["sklearn", "scipy", "optimistix", "torch", "jax"]  # jax is code written by hand, not a library's
 ONE_THREAD = {
     "OMP_NUM_THREADS": "1",
@@ -36,56 +40,82 @@ print(time.process_time() - start)
 """
 
 
-def run(*command, given=None, **environment):
-    """Run a command that reads and prints JSON."""
-    environment = os.environ | ONE_THREAD | environment
-    return json.loads(subprocess.check_output(command, input=json.dumps(given), env=environment, text=True))
+class Contender:
+    """A library in a process of its own, which times a workload when asked."""
+
+    def __init__(self, python, library, stack):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        self.process = stack.enter_context(subprocess.Popen([python, HERE / "measure.py", library], **pipes))
+        self.about = json.loads(self.process.stdout.readline())
+
+    def time(self, workload):
+        print(json.dumps(asdict(workload)), file=self.process.stdin, flush=True)
+        return json.loads(self.process.stdout.readline())
 
 
-def measure(python, library):
-    """The large workloads get a process of their own, whose peak memory is the one reported."""
-    print(f"Timing {library}", file=sys.stderr)
-    small, large = (
-        run(python, HERE / "measure.py", library, given=[asdict(w) for w in WORKLOADS if (w.group == "large") == big])
-        for big in (False, True)
-    )
-    return large if "skipped" in large else large | {"fits": small["fits"] | large["fits"]}
-
-
-@cache
-def our_ms(workload):
-    from with_medbp import prepare  # imported late, or child processes would inherit its peak memory
-
-    return cpu_ms(prepare(workload, *workload.data()))
+def compile_seconds(**environment):
+    return float(subprocess.check_output([sys.executable, "-c", COMPILE], env=os.environ | environment))
 
 
 def our_fit(workload, goal=0.0):
-    from with_medbp import estimator
+    from with_medbp import estimator  # imported late, or child processes would inherit its peak memory
 
     return estimator(workload, goal).fit(*workload.data())
 
 
-def our_ms_to_reach(workload, loss):
-    """medbp's time to reach a loss with the same trainer; None if ten times the epochs are too few."""
+def to_reach(workload, loss):
+    """The workload with the epochs that medbp takes to reach a loss; None if ten times as many are too few."""
     goal = max(loss * (1 + 1e-9), 1e-15)  # allow for rounding, and count all exact fits as equal
     model = our_fit(replace(workload, epochs=10 * workload.epochs), goal=goal)
-    return our_ms(replace(workload, epochs=model.n_epochs_)) if model.stop_reason_ == "goal" else None
+    return replace(workload, epochs=model.n_epochs_) if model.stop_reason_ == "goal" else None
 
 
-def compare(workload, measured):
-    ours, peers = measured["medbp"]["fits"][workload.name], []
-    for library in PEERS:
-        if fit := measured[library].get("fits", {}).get(workload.name):
-            equal = our_ms_to_reach(workload, fit["loss"])
-            ratios = {"ratio": fit["ms"] / ours["ms"], "equal_loss_ratio": equal and fit["ms"] / equal}
-            peers.append({"library": library, **fit, "our_ms_to_its_loss": equal, **ratios})
+def race(workload, ours, peer):
+    """Time the two in turn. A ratio is the median over rounds, so a drift in the machine's speed cancels."""
+    first = peer.time(workload)
+    equal, rounds = to_reach(workload, first["loss"]), []
+    for _ in range(ROUNDS):
+        our_ms, their_ms = ours.time(workload)["ms"], peer.time(workload)["ms"]
+        rounds.append((our_ms, their_ms, their_ms / our_ms, their_ms / ours.time(equal)["ms"] if equal else 0))
+    our_ms, ms, ratio, equal_ratio = map(statistics.median, zip(*rounds, strict=True))
+    ratios = [each[2] for each in rounds]
+    return first | {
+        "ms": ms,
+        "our_ms": our_ms,
+        "ratio": ratio,
+        "ratio_range": [min(ratios), max(ratios)],
+        "equal_loss_ratio": equal_ratio or None,
+    }
+
+
+def compare(workload, contenders):
+    print(f"Timing {workload.name}", file=sys.stderr)
+    ours = contenders["medbp"]
+    alone, model = ours.time(workload), our_fit(workload)
+    peers = [
+        {"library": library, **race(workload, ours, contenders[library])}
+        for library in PEERS
+        if workload.trainer in contenders[library].about["trainers"]
+    ]
+    ms = statistics.median([alone["ms"], *(peer.pop("our_ms") for peer in peers)])
+    passes = int(model.history_["evaluations"][-1])
     libraries = [peer for peer in peers if peer["library"] != "jax"]
     return asdict(workload) | {
-        "medbp": ours | {"epochs": our_fit(workload).n_epochs_},
+        "medbp": alone | {"ms": ms, "epochs": model.n_epochs_, "passes": passes},
+        "least_ms": None
+        if workload.trainer == "trainlm"
+        else passes * workload.multiply_adds() * ms_per_multiply_add(),
         "peers": peers,
-        "fastest_library": min(libraries, key=lambda peer: peer["ms"], default=None),
+        "fastest_library": min(libraries, key=lambda peer: peer["ratio"], default=None),
         "jax": next((peer for peer in peers if peer["library"] == "jax"), None),
     }
+
+
+def ms_per_multiply_add(size=600):
+    """The processor's limit, as BLAS shows it on large matrices."""
+    matrix = np.ones((size, size))
+    with threadpool_limits(1):
+        return min(cpu_ms(lambda: matrix @ matrix) for _ in range(ROUNDS)) / size**3
 
 
 def show(result):
@@ -108,25 +138,30 @@ def processor():
 def main(peer_python=sys.executable):
     if hasattr(os, "sched_setaffinity"):  # XLA starts a thread for every core that it can see
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    os.environ.update(ONE_THREAD)
     with tempfile.TemporaryDirectory() as empty:
-        compile_seconds = run(sys.executable, "-c", COMPILE, NUMBA_CACHE_DIR=empty)
-    run(sys.executable, "-c", COMPILE)  # fill the usual cache
-    measured = {"medbp": measure(sys.executable, "medbp")}
-    measured |= {library: measure(peer_python, library) for library in PEERS}
+        compiling = compile_seconds(NUMBA_CACHE_DIR=empty)
+    compile_seconds()  # fill the usual cache
+    with ExitStack() as stack:
+        contenders = {"medbp": Contender(sys.executable, "medbp", stack)}
+        contenders |= {library: Contender(peer_python, library, stack) for library in PEERS}
+        results = [compare(workload, contenders) for workload in WORKLOADS]
 
+    about = {library: contender.about for library, contender in contenders.items()}
+    fits = [fit for result in results for fit in [{"library": "medbp", **result["medbp"]}, *result["peers"]]]
     report = {
         "hardware": {"processor": processor(), "machine": platform.machine(), "system": platform.system()},
         "python": platform.python_version(),
-        "versions": {library: found["versions"] for library, found in measured.items() if "fits" in found},
-        "compile_seconds": compile_seconds,
-        "peak_mb": {library: found["peak_mb"] for library, found in measured.items() if "fits" in found},
-        "skipped": {library: found["skipped"] for library, found in measured.items() if "skipped" in found},
-        "workloads": [compare(workload, measured) for workload in WORKLOADS],
+        "versions": {library: found["versions"] for library, found in about.items() if "versions" in found},
+        "compile_seconds": compiling,
+        "peak_mb": {fit["library"]: fit["peak_mb"] for fit in fits},
+        "skipped": {library: found["skipped"] for library, found in about.items() if "skipped" in found},
+        "workloads": results,
     }
     for result in report["workloads"]:
         show(result)
     print("\nPeak MB at 100,000 rows:", ", ".join(f"{name} {mb:.0f}" for name, mb in report["peak_mb"].items()))
-    print(f"First-use compilation: {compile_seconds:.1f} s")
+    print(f"First-use compilation: {compiling:.1f} s")
     for library, reason in report["skipped"].items():
         print(f"Skipped {library}: {reason}")
     (HERE / "trainers.json").write_text(json.dumps(report, indent=1) + "\n")

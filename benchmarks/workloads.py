@@ -36,6 +36,11 @@ class Workload:
         count = sum(units * (below + 1) for below, units in pairwise(self.sizes))
         return np.random.default_rng(SEED).uniform(-START_RANGE, START_RANGE, count)
 
+    def multiply_adds(self):
+        """In the matrix products of one gradient: forwards, for the weights' derivatives, and backwards."""
+        products = [units * below for below, units in pairwise(self.sizes)]
+        return self.rows * (2 * sum(products) + sum(products[1:]))
+
     def layers(self, weights):
         """(matrix, biases) for each layer of a flat vector."""
         layers, start = [], 0

@@ -38,7 +38,7 @@ from medbp.evaluation.tasks import Survival
 from medbp.evaluation.validation import for_recurrence, validate
 from medbp.papers import load_paper
 from medbp.protocols.budget import choose_jobs, choose_reruns
-from medbp.protocols.colorectal import single, stress
+from medbp.protocols.colorectal import examples, single, stress
 from medbp.protocols.colorectal.cleaning import paper_cleaning
 from medbp.protocols.colorectal.competing import competing_deaths
 from medbp.protocols.colorectal.experiment import Repeated, draws
@@ -167,9 +167,9 @@ follow_up.show_stress(report, {"plain": runs} | stressed, labels)
 # shares a prediction out among the inputs, for the cohort as a whole and for one patient.
 
 # %%
-cases = single.predict_cases(cohort, records, cleaning, {"network": network, "cox": cox}, seed)
+cases = examples.predict_cases(cohort, records, cleaning, {"network": network, "cox": cox}, seed)
 fits.show_cases(report, cases, facts["cases"])
-fits.show_explanation(report, single.explain_network(cohort, records, cleaning, network, seed))
+fits.show_explanation(report, examples.explain_network(cohort, records, cleaning, network, seed))
 
 # %% [markdown]
 # ## What ignoring censoring does

@@ -20,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they can print local variables, and so patients
 )
 Spec = Annotated[Path, typer.Argument(help="A study.toml.")]
-Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
+Sheet = Annotated[str | None, typer.Option(help="A workbook's sheet: its name, or its position from 1.")]
 Encoding = Annotated[str | None, typer.Option(help="Such as gb18030.")]
 Decimal = Annotated[str | None, typer.Option(help="The decimal mark: . or ,")]
 HeaderRow = Annotated[int | None, typer.Option(help="The row of column names, from 1.")]

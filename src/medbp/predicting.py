@@ -29,7 +29,7 @@ def predict_table(model_file: Path, table: Path, output: Path, **reading: str | 
         patients, columns = predict_stays(model, model.expected, table, **reading)
     else:
         patients = read_new_patients(table, model.inputs, **reading)
-        columns = predict(model, patients.X)
+        columns = predict(model, patients.inputs)
     added = columns.round(DECIMALS).assign(**{FLAGS: patients.flags})
     while not set(added).isdisjoint(patients.table):  # the table holds earlier predictions
         added = added.add_prefix("new_")

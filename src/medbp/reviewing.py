@@ -26,7 +26,8 @@ def predict_stays(
         stay = read_duration(table, expected.stay)
     except InputError as reason:
         patients = patients_in(table, model.inputs)
-        return _noted(patients, f"No stay is marked as longer than expected: {reason}"), predict(model, patients.X)
+        patients = _noted(patients, f"No stay is marked as longer than expected: {reason}")
+        return patients, predict(model, patients.inputs)
 
     # The table of a study with [orders] has no days of treatment, and the review needs none.
     units = [known.name for known in model.inputs.columns if known.origin == "orders"]
@@ -40,7 +41,7 @@ def predict_stays(
         rows = pd.RangeIndex(len(table))
         patients = NewPatients(table.to_frame(), pd.DataFrame(index=rows), schema, pd.Series("", rows), table.remarks)
 
-    review = review_stays(expected, expected.inputs.matrix(patients.inputs), stay)
+    review = review_stays(expected, patients.inputs, stay)
     patients = _noted(
         patients,
         f"{(review['longer_than_expected'] == 'yes').sum():,} stay(s) ran longer than expected: beyond the "
@@ -49,7 +50,7 @@ def predict_stays(
     )
     if not predictable:
         return _noted(patients, f"For the two models' predictions too, add the days of {listed(units)}."), review
-    return patients, predict(model, model.inputs.matrix(patients.inputs)).join(review)
+    return patients, predict(model, patients.inputs).join(review)
 
 
 def _noted(patients: NewPatients, note: str) -> NewPatients:

@@ -31,8 +31,7 @@ class NotebookError(RuntimeError):
 def run_study(spec: Path, out: Path, parameters: Mapping[str, Any], progress: Callable[[str], None]) -> None:
     """Run the spec's study into `out`."""
     study = load_spec(spec).study  # the table is read once, by the notebook, which refuses a bad one
-    cells = _read(study).cells
-    defaults = next(cell.source for cell in cells if "parameters" in cell.metadata.get("tags", []))
+    defaults = next(cell.source for cell in _read(study).cells if "parameters" in cell.metadata.get("tags", []))
     checked = check_parameters(defaults, parameters)
     check_writable(out, ["report.html", "results.json", "model.json", "tables/tables.xlsx", f"{study}.ipynb"])
     run_notebook(study, out, checked | {"spec": str(spec)}, progress)
@@ -62,7 +61,8 @@ def _execute(notebook: Any, parameters: dict[str, Any], scratch: str, progress: 
 
         def format_kernel_cmd(self, extra_arguments: list[str] | None = None) -> list[str]:
             quiet = "--log-level=CRITICAL"  # or it may report the signal that shuts it down as an error
-            return [sys.executable, *super().format_kernel_cmd(extra_arguments)[1:], quiet]
+            plain = "--InteractiveShell.xmode=Plain"  # the default traceback would delay a refusal by seconds
+            return [sys.executable, *super().format_kernel_cmd(extra_arguments)[1:], quiet, plain]
 
     def announce_heading(cell: Any, cell_index: int) -> None:
         if cell.cell_type == "markdown" and cell.source.startswith("#"):

@@ -7,6 +7,7 @@ import pytest
 from commands.hospital import write_study
 
 from medbp.cohort import InputError, load_cohort
+from medbp.evaluation import prediction
 from medbp.evaluation.fitting import fit
 from medbp.evaluation.models import rivals
 from medbp.evaluation.saved_model import SavedModel
@@ -31,9 +32,11 @@ def test_a_reloaded_model_predicts_what_it_did_in_memory(tmp_path, study):
         np.testing.assert_allclose(reloaded.predict(cohort.X), model.predict(cohort.X), rtol=1e-10)
 
 
+@pytest.mark.parametrize("cells_at_once", [prediction.CELLS_AT_ONCE, 50])
 @pytest.mark.parametrize("study", TASKS)
-def test_stored_files_of_format_1_still_give_their_predictions(tmp_path, study):
+def test_stored_files_of_format_1_still_give_their_predictions(tmp_path, monkeypatch, study, cells_at_once):
     """These files stand for what users have stored. Never regenerate them."""
+    monkeypatch.setattr(prediction, "CELLS_AT_ONCE", cells_at_once)
     predict_table(FORMAT_1 / f"{study}.json", FORMAT_1 / "patients.csv", tmp_path / "now.csv")
     now, then = pd.read_csv(tmp_path / "now.csv"), pd.read_csv(FORMAT_1 / f"{study}-predictions.csv")
     pd.testing.assert_frame_equal(now[then.columns], then, atol=2e-6)

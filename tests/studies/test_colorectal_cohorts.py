@@ -13,7 +13,7 @@ from medbp.evaluation.models import rivals
 from medbp.evaluation.risk_groups import kaplan_meier, risk_groups
 from medbp.evaluation.tasks import Survival
 from medbp.papers import load_paper
-from medbp.protocols.colorectal import single
+from medbp.protocols.colorectal import examples
 from medbp.protocols.colorectal.cleaning import paper_cleaning
 from medbp.protocols.colorectal.competing import competing_deaths
 from medbp.protocols.colorectal.models import Cox
@@ -61,14 +61,14 @@ def test_a_time_rounded_in_another_unit_is_still_the_time_of_death(tmp_path):
 def test_cases_are_flagged_and_need_a_public_spec(trial, tmp_path):
     private = rewritten(tmp_path, pd.read_csv(TRIAL / "table.csv"), ("public = true", ""))
     shown, hidden = (
-        single.predict_cases(cohort, Records.of(cohort), paper_cleaning(15), {"cox": Cox(90)}, 0)
+        examples.predict_cases(cohort, Records.of(cohort), paper_cleaning(15), {"cox": Cox(90)}, 0)
         for cohort in (trial, private)
     )
     assert shown.index[shown["outside"] != ""].tolist() == ["A", "C", "D"]
     assert hidden.empty
     printed = load_paper("colorectal").facts["cases"]
-    assert single.are_the_papers(trial, printed)
-    assert not single.are_the_papers(trial, printed | {"age": [1, 2, 3, 4]})
+    assert examples.are_the_papers(trial, printed)
+    assert not examples.are_the_papers(trial, printed | {"age": [1, 2, 3, 4]})
 
 
 def test_shap_gives_a_linear_models_own_terms():

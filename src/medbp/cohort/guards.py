@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from medbp.cohort.cohort import Cohort
-from medbp.cohort.columns import Column, count_patients
+from medbp.cohort.columns import Column
 from medbp.cohort.errors import InputError, listed, quoted, suggestion
 from medbp.cohort.files import MAX_CELLS
 from medbp.cohort.leaks import Finding, LeakTest
+from medbp.cohort.privacy import count_patients
 from medbp.cohort.roles import (
     holds_dates,
     holds_identifiers,

@@ -9,9 +9,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from medbp.cohort.columns import FEWEST_PATIENTS, Column, read_categories
+from medbp.cohort.columns import Column, read_categories
 from medbp.cohort.errors import InputError, listed
 from medbp.cohort.outcomes import read_duration
+from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.cohort.roles import words_of
 from medbp.cohort.spec import DAYS_IN, Kind, Outcome
 from medbp.cohort.table import Table

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from medbp.cohort.cohort import Cohort
-from medbp.cohort.columns import FEWEST_PATIENTS, Column, pool_rare, read_column
+from medbp.cohort.columns import Column, read_column
 from medbp.cohort.errors import InputError, quoted
 from medbp.cohort.external import load_external
 from medbp.cohort.formats import open_table
@@ -22,6 +22,7 @@ from medbp.cohort.new_patients import read_new_patients
 from medbp.cohort.notes import cohort_notes, unused_keys
 from medbp.cohort.order_table import describe_orders, read_orders
 from medbp.cohort.patients import Codes
+from medbp.cohort.privacy import FEWEST_PATIENTS, pool_rare
 from medbp.cohort.rows import build, group_rows, usable_rows
 from medbp.cohort.schema import Input, Schema
 from medbp.cohort.spec import Spec, Symptoms, load_spec

@@ -10,10 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from medbp.cohort.columns import OTHER, Column, has_signs, is_blank
+from medbp.cohort.columns import Column, has_signs, is_blank
 from medbp.cohort.errors import InputError, listed, quoted
 from medbp.cohort.formats import open_table
 from medbp.cohort.numbers import read_numbers
+from medbp.cohort.privacy import OTHER
 from medbp.cohort.schema import Input, Schema
 from medbp.cohort.spec import Reading
 from medbp.cohort.symptoms import SymptomLists

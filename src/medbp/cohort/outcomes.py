@@ -11,10 +11,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from medbp.cohort.cohort import ColumnReading
-from medbp.cohort.columns import FEWEST_PATIENTS, read_categories
+from medbp.cohort.columns import read_categories
 from medbp.cohort.dates import read_dates
 from medbp.cohort.errors import InputError, listed, quoted
 from medbp.cohort.numbers import read_numbers
+from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.cohort.spec import DAYS_IN, Outcome, Spec
 from medbp.cohort.table import Table
 from medbp.cohort.words import DEATH, meaning, truth

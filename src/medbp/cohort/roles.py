@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pandas as pd
 
-from medbp.cohort.columns import FEWEST_PATIENTS, Column
+from medbp.cohort.columns import Column
 from medbp.cohort.dates import possible_dates
+from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.cohort.spec import Kind
 from medbp.cohort.table import Table, matches
 from medbp.cohort.words import fold

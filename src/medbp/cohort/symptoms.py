@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from medbp.cohort.columns import FEWEST_PATIENTS, Column, patients_per_level
+from medbp.cohort.columns import Column
+from medbp.cohort.privacy import FEWEST_PATIENTS, patients_per_level
 from medbp.cohort.spec import Symptoms
 from medbp.cohort.table import Distinct, Table
 from medbp.cohort.words import NO, commonest, fold, natural_order, tidy

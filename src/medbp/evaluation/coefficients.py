@@ -8,7 +8,7 @@ import pandas as pd
 from statsmodels.genmod.families import Binomial, Gaussian
 from statsmodels.genmod.generalized_linear_model import GLM
 
-from medbp.cohort.columns import FEWEST_PATIENTS, count_patients
+from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
 from medbp.evaluation.arrays import Floats, Ints
 from medbp.evaluation.cox import schoenfeld_residuals
 from medbp.evaluation.intervals import UNDEFINED, Interval

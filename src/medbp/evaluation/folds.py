@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from medbp.cohort.columns import count_patients
+from medbp.cohort.privacy import count_patients
 from medbp.evaluation.arrays import Floats, Ints, Mask
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from medbp.cohort.columns import FEWEST_PATIENTS
+from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.evaluation.arrays import Floats
 from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.intervals import UNDEFINED, Interval

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from medbp.cohort import Cohort
-from medbp.cohort.columns import FEWEST_PATIENTS, count_patients
+from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
 from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.intervals import UNDEFINED
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_curve
 
-from medbp.cohort.columns import FEWEST_PATIENTS, count_patients
+from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
 from medbp.evaluation.arrays import Floats, Ints, Mask
 from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.estimate import mean

@@ -1,6 +1,5 @@
-"""The models fitted once to the whole sample: regression tables, starting weights and single patients."""
+"""Side questions on the whole sample: the regression tables, the starting weights and the dropped inputs."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,20 +9,15 @@ from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.pipeline import make_pipeline
 
-from medbp.cohort import Cohort
 from medbp.cohort.guards import FOLDS
 from medbp.evaluation.coefficients import Coefficients, regression_table
 from medbp.evaluation.comparison import cross_validate
-from medbp.evaluation.explanation import Explanation, explain
 from medbp.evaluation.intervals import Interval, spread
 from medbp.evaluation.models import rivals, seeded
 from medbp.evaluation.parallel import rerun
 from medbp.evaluation.tasks import Diagnosis, Estimator, Survival
 from medbp.protocols.colorectal.experiment import Models
-from medbp.protocols.colorectal.records import DEATH, DIED, RECURRED, TIME, Records
-
-RARE = 0.01
-MOST_CASES = 20
+from medbp.protocols.colorectal.records import DEATH, DIED, RECURRED, Records
 
 
 def regression_tables(records: Records, cleaning: Estimator) -> dict[str, Coefficients]:
@@ -46,66 +40,6 @@ def training_errors(cleaned: Records, networks: Models, times: int, seed: int) -
     by_network = np.stack(rerun(once, times, seed), axis=-1)
     spreads = [[spread(errors) for errors in stages] for stages in by_network]
     return pd.DataFrame(spreads, index=list(networks), columns=["start", "end"])
-
-
-def shown_cases(cohort: Cohort) -> list[str]:
-    """The first column of the spec's `cases`. They may be real patients, so they need `public = true`."""
-    return (
-        list(map(str, cohort.cases.table.iloc[:MOST_CASES, 0]))
-        if cohort.cases is not None and cohort.spec.public
-        else []
-    )
-
-
-def predict_cases(cohort: Cohort, records: Records, cleaning: Estimator, models: Models, seed: int) -> pd.DataFrame:
-    """A row for each case that may be shown: each model's months and risk, and why to doubt them."""
-    if cohort.cases is None or not (labels := shown_cases(cohort)):
-        return pd.DataFrame()
-    fitted, columns = clone(cleaning).fit(records.X, records.y), dict[str, Any]()
-    inputs, cases = cohort.cases.inputs[:MOST_CASES], fitted.transform(cohort.cases.X[:MOST_CASES])
-    for name, model in models.items():
-        predicted = seeded(model, seed).fit(fitted.transform(records.X), records.y)
-        columns[f"{name}_months"], columns[f"{name}_risk"] = predicted.predict(cases).T
-    columns["unknown"] = inputs.isna().sum(axis=1).to_numpy()
-    columns["outside"] = [
-        "; ".join(
-            [flag for flag in flags.split("; ") if flag and not flag.endswith(": missing")] + rarities(cohort, row)
-        )
-        for flags, (_, row) in zip(cohort.cases.flags[:MOST_CASES], inputs.iterrows(), strict=True)
-    ]
-    return pd.DataFrame(columns, index=labels)
-
-
-def rarities(cohort: Cohort, case: pd.Series) -> list[str]:
-    """Where a case lies at the cohort's edge: an extreme number, or a mix of categories that hardly occurs."""
-    found, alike = [], np.ones(len(cohort), dtype=bool)
-    for known in cohort.schema.columns:
-        column, value = cohort.inputs[known.name], case[known.name]
-        if pd.isna(value):
-            continue
-        if known.kind != "number":
-            alike &= (column == value).to_numpy()
-        elif min((column <= value).sum(), (column >= value).sum()) < RARE * column.count():
-            found.append(f"{known.name}: under {RARE:.0%} of rows are as extreme")
-    return found + [f"under {RARE:.0%} of rows have this mix of categories"] * bool(alike.mean() < RARE)
-
-
-def are_the_papers(cohort: Cohort, printed: Mapping[str, Any]) -> bool:
-    """Whether the cases are the paper's A to D: their letters, and some column of their ages."""
-    if cohort.cases is None or shown_cases(cohort) != printed["case"]:
-        return False
-    return any(column.tolist() == printed["age"] for _, column in cohort.cases.inputs.items())
-
-
-def explain_network(
-    cohort: Cohort, records: Records, cleaning: Estimator, network: Estimator, seed: int
-) -> Explanation:
-    """SHAP for the predicted months. The one patient is the first case that may be shown, or else all medians."""
-    cleaned = records.cleaned(cleaning)
-    fitted, patient = seeded(network, seed).fit(cleaned.X, cleaned.y), np.median(cleaned.X, axis=0)
-    if cohort.cases is not None and shown_cases(cohort):
-        patient = clone(cleaning).fit(records.X, records.y).transform(cohort.cases.X[:1])[0]
-    return explain(lambda X: fitted.predict(X)[:, TIME], cleaned.X, patient, cleaned.sources.tolist(), seed)
 
 
 def restored_gain(records: Records, cleaning: Estimator, repeats: int, seed: int) -> Interval | None:

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from medbp.cohort import Cohort, InputError
-from medbp.cohort.columns import count_patients
 from medbp.cohort.errors import quoted
+from medbp.cohort.privacy import count_patients
 from medbp.cohort.spec import DAYS_IN
 from medbp.evaluation.coefficients import regression_table
 from medbp.evaluation.intervals import UNDEFINED, Interval

@@ -10,9 +10,9 @@ from medbp.evaluation.coefficients import Coefficients
 from medbp.evaluation.explanation import Explanation
 from medbp.evaluation.intervals import Interval
 from medbp.protocols.colorectal.cleaning import MOST_MISSING
+from medbp.protocols.colorectal.examples import MOST_CASES, are_the_papers, shown_cases
 from medbp.protocols.colorectal.models import SCREENING_P
 from medbp.protocols.colorectal.records import Records
-from medbp.protocols.colorectal.single import MOST_CASES, are_the_papers, shown_cases
 from medbp.report.blocks import p_value
 from medbp.report.report import Report
 from medbp.report.studies.colorectal.labels import event

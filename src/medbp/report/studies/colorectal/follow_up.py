@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from medbp.cohort.columns import FEWEST_PATIENTS
+from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.protocols.colorectal.competing import CompetingDeaths
 from medbp.protocols.colorectal.experiment import Repeated
 from medbp.report.charts import as_percent, band

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from medbp.cohort.columns import FEWEST_PATIENTS, count_patients
 from medbp.cohort.errors import listed
+from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
 from medbp.evaluation.arrays import Floats, Mask
 from medbp.evaluation.intervals import spread
 from medbp.evaluation.metrics import METRICS

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from medbp.cohort.columns import FEWEST_PATIENTS
+from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.evaluation.metrics import PREDICTION_COVERAGE
 from medbp.protocols.pathway.overstays import Overstays
 from medbp.protocols.pathway.units import time_unit
