@@ -121,6 +121,7 @@ def test_activations_are_accurate_everywhere(activation, reference):
     x = np.concatenate([np.linspace(-40, 40, 20001), [-1e300, -750, 750, 1e300]])[:, None]
     identity = Layer(np.ones((1, 1)), np.zeros(1))
     assert_allclose(Network([identity, identity], activation).outputs(x), reference(x), rtol=0, atol=1e-15)
+    assert np.isnan(Network([identity, identity], activation).outputs(np.full((41, 1), np.nan))).all()
 
 
 @pytest.mark.parametrize("z", [0.0, 2000.0])

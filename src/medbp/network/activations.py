@@ -16,9 +16,8 @@ LN2 = math.log(2)
 
 @helper
 def _exp_as_fraction(x: float) -> tuple[float, float]:
-    """Numerator and denominator of exp(x), with x held within ±700."""
-    x = 700.0 if x > 700.0 else x
-    x = -700.0 if x < -700.0 else x
+    """Numerator and denominator of exp(x), with x held within ±700. NaN stays NaN."""
+    x = min(max(x, -700.0), 700.0)
     # exp(x) = 2^k exp(r), with k whole and r small.
     k = np.rint(x * (1 / LN2))
     r = x - k * LN2
@@ -45,11 +44,12 @@ def logistic(x: float) -> float:
 
 @helper
 def activate(activation: int, units: Array, rows: int) -> None:
-    """Replace each unit's weighted sum by its activation. tanh(x) is 2 logistic(2x) - 1."""
+    """Replace each unit's weighted sum by its activation. tanh(x) is (exp(2x) - 1) / (exp(2x) + 1)."""
     stretch, shift = (2.0, 1.0) if activation == TANH else (1.0, 0.0)
     for j in range(len(units)):
         for r in range(rows):
-            units[j, r] = stretch * logistic(stretch * units[j, r]) - shift
+            numerator, denominator = _exp_as_fraction(stretch * units[j, r])
+            units[j, r] = (numerator - shift * denominator) / (numerator + denominator)
 
 
 @helper

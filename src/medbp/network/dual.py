@@ -66,7 +66,7 @@ class DualSystem(System):
         matrix = np.zeros((self.objective.residuals,) * 2)
         for deltas, units, bias in terms:
             _add_layer(deltas, units, self.share, bias, self.scratch, matrix)
-        return matrix
+        return np.asfortranarray(matrix)
 
 
 @kernel

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 import numpy as np
-from scipy.linalg.lapack import dposv
+from scipy.linalg.blas import dtrsv
+from scipy.linalg.lapack import dpotrf
 
 from medbp.network.compiling import Array, Integers
 from medbp.network.objective import Objective, Point
@@ -66,8 +67,13 @@ class System(ABC):
 
 
 def solve_damped(matrix: Array, diagonal: Array | float, right: Array) -> Array:
-    """Solve by Cholesky's method from the lower triangle. A singular matrix gives NaN: a failed step."""
-    damped = matrix.copy()
-    damped.ravel()[:: len(damped) + 1] += diagonal
-    _, solution, failed = dposv(damped.T, right, overwrite_a=True)
-    return np.full_like(right, np.nan) if failed else np.asarray(solution)
+    """Solve by Cholesky's method from the lower triangle. A singular matrix gives NaN: a failed step.
+
+    LAPACK is fastest on the lower triangle of a matrix in Fortran order.
+    """
+    damped = matrix.copy(order="F")
+    damped.ravel(order="F")[:: len(damped) + 1] += diagonal
+    root, failed = dpotrf(damped, lower=True, clean=False, overwrite_a=True)
+    if failed:
+        return np.full_like(right, np.nan)
+    return np.asarray(dtrsv(root, dtrsv(root, right, lower=True), lower=True, trans=True))
