@@ -180,7 +180,7 @@ def test_a_key_of_another_study_is_noted(people, load, study, unused):
     [
         ("surgeon", ["Dr Li", "Dr Wu"]),
         ("born", ["1950-02", "1961-07"]),
-        ("address", ["1 High St", "2 Low Rd"]),
+        ("address", [f"{number} High St" for number in range(10)]),
         ("chart_id", range(200)),
     ],
 )
@@ -196,6 +196,20 @@ def test_harmless_labels_pass(people, load):
     people["disease"] = ["asthma"] * 50 + [f"rare disease {number}" for number in range(150)]
     load(people, "diabetes", subgroups=["site_id"], comparator="disease")
     load(people, "bladder", batch="month")
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("住址", ["城市", "农村"]),
+        ("patient", ["inpatient", "outpatient"]),
+        ("hospid", range(8)),
+        ("financial_year", ["2008/09", "2009/10", "2010/11"]),
+    ],
+)
+def test_a_subgroup_may_merely_look_identifying(people, load, name, values):
+    people[name] = np.resize(values, len(people))
+    assert load(people, subgroups=[name]).extras[name].nunique() == len(values)
 
 
 def test_a_huge_model_matrix_is_refused_and_checking_builds_none(load, rng):

@@ -212,3 +212,32 @@ def test_the_baseline_table_withholds_small_counts_of_missing_values(people, loa
     shown = baseline_table(load(people, inputs=inputs))["Missing"].tolist()
     assert shown == ["under 5 patients", 5, "all but under 5 patients", 0]
     assert baseline_table(load(people, inputs=inputs, public=True))["Missing"].tolist() == [4, 5, 198, 0]
+
+
+@pytest.mark.parametrize("name", ["hosp_id", "HOSPID", "referring_hospital_id"])
+def test_many_hospitals_are_not_taken_for_patients(people, load, name):
+    table = pd.concat([people] * 3, ignore_index=True).assign(marker=np.arange(600) / 7)
+    assert load(table.assign(id=table.index, **{name: table.index % 25}), inputs=["marker"]).patients == 600
+
+
+def test_every_identifier_is_compared_with_the_external_table(people, load, tmp_path):
+    people = people.assign(id=people.index + 7, mrn=500 + people.index % 100)
+    people[100:].to_csv(tmp_path / "other.csv")
+    with pytest.raises(InputError, match=r'in both .* "mrn"'):
+        load(people[:100], external="other.csv")
+
+
+def test_dates_are_exact_whatever_their_units(people, load):
+    people[["found", "relapsed", "seen", "back", "status"]] = [
+        ["2010-01-01", "2011-06-03", "2011-06-03", "yes", "dead"],
+        ["2010-01-01", "2011-03-01", "2011-06-03", "yes", "dead"],
+        ["2010-01-01", "", "2016-01-01", "no", "alive"],
+        ["2010-01-01", "", "2012-01-01", "no", "dead"],
+    ] * 50
+    outcome = {"time": None, "start": "found", "end": "seen", "unit": "years", "horizon": 3}
+    recurrence = {"end": "relapsed", "event": "back", "event_value": "yes", "unit": "days", "horizon": 1000}
+    found = competing_deaths(Records.of(load(people, "colorectal", outcome, recurrence=recurrence)))
+    assert (found.recurrences_at_death, found.censored_at_death) == (50, 50)
+    people.loc[0, "relapsed"] = "2011-08-01"
+    with pytest.raises(InputError, match="recurrence after death"):
+        load(people, "colorectal", outcome, recurrence=recurrence)

@@ -69,7 +69,7 @@ def load_external(cohort: Cohort, first: Rows, file: str) -> Cohort:
 
 
 def _refuse_shared_identifiers(first: Rows, second: Rows) -> None:
-    """Compare the stated patient column, or else the likeliest that both tables have. Row numbers prove nothing."""
+    """Compare the stated patient column, or else every likely one that both tables have. Row numbers prove nothing."""
     stated, shared = first.spec.patient, [name for name in first.table.names if name in second.table]
     for name in [stated] if stated else patient_columns(first.table, shared):
         if name not in second.table or (_numbers_rows(first.whole, name) and _numbers_rows(second.whole, name)):
@@ -81,7 +81,6 @@ def _refuse_shared_identifiers(first: Rows, second: Rows) -> None:
                 f"{quoted(name)}. {_OTHER_PATIENTS}. If two hospitals gave different people the same numbers, put a "
                 "letter before each number in one table, or rename that column in the external table."
             )
-        return
 
 
 def _numbers_rows(table: Table, name: str) -> bool:

@@ -16,10 +16,10 @@ from medbp.cohort.roles import (
     holds_identifiers,
     holds_pairs,
     holds_partial_dates,
+    labels_groups,
     named_as_follow_up,
     named_as_identifier,
     names_people,
-    numbers_groups,
 )
 from medbp.cohort.spec import Spec
 from medbp.cohort.table import Table
@@ -104,7 +104,7 @@ def check_labels(spec: Spec, table: Table, pooled: dict[str, Column], patients: 
     findings = {
         name: _identifying(table, name, pooled[name], patients)
         for name in names
-        if name and fold(name) not in checked and not numbers_groups(table, name, patients)
+        if name and fold(name) not in checked and not labels_groups(table, name, patients)
     }
     return _settle(spec, findings, "subgroups or comparator")
 

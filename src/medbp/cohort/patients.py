@@ -26,13 +26,20 @@ def patient_columns(table: Table, names: Iterable[str]) -> Iterator[str]:
         if not (PATIENT.search(words) or words == "patient") or table.names.count(name) > 1:
             continue
         patients = by_first_appearance(identifiers(table, name)).max() + 1
-        # Few values mean something else: "hospital id" may number the hospitals, and "patient" may be a yes or no.
-        fewest = len(table) / 4 if words.startswith(("hospital", "study")) else min(len(table) / 20, 20)
         if patients == len(table):
             unique.append(name)
-        elif patients >= fewest and (words != "patient" or patients > 2):
+        elif patients >= _fewest_patients(words, len(table)):
             yield name
     yield from unique
+
+
+def _fewest_patients(words: str, rows: int) -> float:
+    """Fewer values mean something else: "hospital id" may number the hospitals, and "patient" may be a yes or no."""
+    if words.startswith(("hospital", "study")):
+        return rows / 4
+    if re.search(r"\b(hosp|study|case|sample|record)|^编号", words):
+        return rows / 20
+    return max(min(rows / 20, 20), 3 if words == "patient" else 0)
 
 
 def rounded_by_excel(table: Table, name: str) -> bool:

@@ -65,7 +65,13 @@ def holds_partial_dates(table: Table, name: str) -> bool:
     pattern = r"(19|20)\d\d ?[-/年] ?(0?[1-9]|1[0-2]) ?月?|(0?[1-9]|1[0-2])[-/](19|20)\d\d"
     if re.search(r"\b(dob|date)\b|日期|出生年月", words_of(name)):
         pattern += r"|[1-4]\d{4}(\.\d+)?|(19|20)\d\d\.?\d\d?"
-    return _mostly(table, name, lambda text: re.fullmatch(pattern, fold(text)))
+    return _mostly(table, name, lambda text: re.fullmatch(pattern, fold(text)) and not _spans_two_years(fold(text)))
+
+
+def _spans_two_years(text: str) -> bool:
+    """A financial year, such as 2008/09."""
+    years = re.fullmatch(r"\d\d(\d\d)[-/](\d\d)", text)
+    return years is not None and int(years[2]) == int(years[1]) + 1
 
 
 def holds_pairs(table: Table, name: str) -> bool:
@@ -78,10 +84,11 @@ def names_people(name: str, column: Column) -> bool:
     return column.kind == "category" and bool(_PEOPLE_OR_NOTES.search(words_of(name)))
 
 
-def numbers_groups(table: Table, name: str, patients: int) -> bool:
-    """A column such as site_id: named like an identifier, but with each value shared by many patients."""
-    named = re.search(r"\b(id|no|nr|number|code)$|编号$", words_of(name))
-    return bool(named) and len(table[name].unique()) * FEWEST_PATIENTS <= patients
+def labels_groups(table: Table, name: str, patients: int) -> bool:
+    """Named like an identifier, but with values that many patients share: site_id, or an address of urban or rural."""
+    values, words = len(table[name].unique()), words_of(name)
+    coded = re.search(r"\b(id|no|nr|number|code)$|编号$", words) or PATIENT.search(words)
+    return bool(coded or (named_as_identifier(name) and values <= 4)) and values * FEWEST_PATIENTS <= patients
 
 
 def holds_codes(table: Table, name: str) -> bool:

@@ -181,9 +181,13 @@ class Spec(Reading):
 
     @property
     def rounding_days(self) -> float:
-        """How far one moment can differ between outcome and recurrence: half the coarser unit, if they have two."""
-        units = {DAYS_IN[keys.unit] for keys in (self.outcome, self.recurrence) if keys and keys.unit}
-        return max(units) / 2 if len(units) > 1 else 0.0
+        """How far one moment can differ between outcome and recurrence: half the coarser unit, if they have two.
+
+        Dates are exact in any unit.
+        """
+        both = [keys for keys in (self.outcome, self.recurrence) if keys and keys.unit]
+        units = {DAYS_IN[str(keys.unit)] for keys in both}
+        return max(units) / 2 if len(units) > 1 and any(keys.time for keys in both) else 0.0
 
     def locate(self, path: str) -> Path:
         return self._folder / Path(path.replace("\\", "/")).expanduser()
