@@ -101,6 +101,7 @@ DIRECTIVES = {
     "differences-figure": showing(overview.differences),
     "coverage-table": showing(measurements.coverage),
     "trainer-timings": showing(measurements.trainers),
+    "step-timings": showing(measurements.steps),
     "run-timings": showing(measurements.runs),
     "check-timings": showing(measurements.checks),
 }

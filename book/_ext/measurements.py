@@ -27,7 +27,7 @@ def coverage() -> str:
 def trainers() -> str:
     rows = []
     for workload in read_json(ROOT / "benchmarks/trainers.json")["workloads"]:
-        peer, shape = workload["fastest_library"] or {}, "-".join(map(str, workload["sizes"]))
+        peer, shape = workload["fastest_library"] or {}, "\N{NON-BREAKING HYPHEN}".join(map(str, workload["sizes"]))
         rows.append(
             {
                 "Workload": f"{workload['name']}: {workload['trainer']}, {shape}",
@@ -43,11 +43,19 @@ def trainers() -> str:
     return Table.from_frame(pd.DataFrame(rows), caption, formats=".1f").html()
 
 
+def steps() -> str:
+    table = pd.DataFrame(read_json(ROOT / "benchmarks/steps.json")).rename(columns=_rows_label)
+    table["100,000 over 10,000"] = table.iloc[:, -1] / table.iloc[:, -2]
+    caption = "CPU seconds for the steps of a survival study with 30 inputs, on one core. Simulated data."
+    return Table.from_frame(table.rename_axis("Step"), caption, formats=".2f").html()
+
+
 def runs() -> str:
     timings = pd.DataFrame(read_json(ROOT / "benchmarks/commands.json")["run"]).T
     table = timings.map(lambda timing: timing["seconds"]).rename(columns=_rows_label)
-    table["Peak MB"] = [max(timing["mb"] for timing in study) for study in timings.to_numpy()]
-    caption = "Seconds for medbp run, with 15 inputs at 1,000 rows and 30 beyond. Memory is summed over all processes."
+    for label, key in {"Peak MB": "mb", "Summed MB": "summed_mb"}.items():
+        table[label] = [max(timing[key] for timing in study) for study in timings.to_numpy()]
+    caption = "Seconds for medbp run, with 15 inputs at 1,000 rows and 30 beyond, and its most memory. Simulated data."
     return Table.from_frame(table.rename_axis("Study"), caption, formats=".0f").html()
 
 

@@ -4,6 +4,7 @@ wisconsin, colon_trial, lesson_noise, ...   each run's results.json
 facts.breast, audit.breast                  what a paper prints, and its arithmetic redone
 comparisons                                 every contest of network and regression
 measured.trainers                           the committed measurements in benchmarks/
+workloads.W4                                one workload among the trainers' measurements
 verdict("breast", "epochs")                 the verdict on one claim; badge(...) around it adds the colour
 show(value, ".1%")                          a number or an interval, formatted
 expect(condition)                           nothing; fails the build if the prose beside it is no longer true
@@ -21,10 +22,12 @@ from medbp.report import blocks
 
 def substitutions() -> dict[str, Any]:
     papers = {study: load_paper(study) for study in STUDIES}
+    measured = {path.stem: read_json(path) for path in ROOT.glob("benchmarks/*.json")}
     return {
         **{run.replace("-", "_"): results(run) for run in runs()},
         "comparisons": comparisons(),
-        "measured": {path.stem: read_json(path) for path in ROOT.glob("benchmarks/*.json")},
+        "measured": measured,
+        "workloads": {workload["name"]: workload for workload in measured["trainers"]["workloads"]},
         "facts": {study: paper.facts for study, paper in papers.items()},
         "audit": {study: audit(paper) for study, paper in papers.items()},
         "verdict": verdict,
