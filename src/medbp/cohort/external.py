@@ -74,7 +74,7 @@ def _refuse_shared_identifiers(first: Rows, second: Rows) -> None:
     for name in [stated] if stated else patient_columns(first.table, shared):
         if name not in second.table or (_numbers_rows(first.whole, name) and _numbers_rows(second.whole, name)):
             continue
-        ours, theirs = (pd.Index(identifiers(rows.table, name)).dropna().unique() for rows in (first, second))
+        ours, theirs = _distinct_identifiers(first.table, name), _distinct_identifiers(second.table, name)
         if both := theirs.isin(ours).sum():
             raise InputError(
                 f"{both:,} patient(s) are in both {first.table.file} and {second.table.file}, by column "
@@ -83,8 +83,12 @@ def _refuse_shared_identifiers(first: Rows, second: Rows) -> None:
             )
 
 
+def _distinct_identifiers(table: Table, name: str) -> pd.Index:
+    return pd.Index(identifiers(table, name)).dropna().unique()
+
+
 def _numbers_rows(table: Table, name: str) -> bool:
-    values = pd.Index(identifiers(table, name)).dropna().unique()
+    values = _distinct_identifiers(table, name)
     return bool(values.isin(["0", "1"]).any() and pd.to_numeric(values, errors="coerce").notna().all())
 
 

@@ -18,7 +18,7 @@ from medbp.cohort.words import fold
 Codes = NDArray[np.int64]
 
 
-def patient_columns(table: Table, names: Iterable[str]) -> Iterator[str]:
+def patient_columns(table: Table, names: Iterable[str], *, repeated_only: bool = False) -> Iterator[str]:
     """Those of `names` that seem to identify patients. Any with repeated values come first, as they decide folds."""
     unique = []
     for name in names:
@@ -30,7 +30,8 @@ def patient_columns(table: Table, names: Iterable[str]) -> Iterator[str]:
             unique.append(name)
         elif patients >= _fewest_patients(words, len(table)):
             yield name
-    yield from unique
+    if not repeated_only:
+        yield from unique
 
 
 def _fewest_patients(words: str, rows: int) -> float:

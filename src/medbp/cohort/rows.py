@@ -92,8 +92,7 @@ def group_rows(rows: Rows, inputs: list[object]) -> Grouping:
 
 def _unstated_patient(table: Table) -> str | None:
     """Ignoring such a column would put one patient's rows in different folds."""
-    name = next(patient_columns(table, table.names), None)
-    return name if name and is_repeat(by_first_appearance(identifiers(table, name))).any() else None
+    return next(patient_columns(table, table.names, repeated_only=True), None)
 
 
 def build(
