@@ -71,9 +71,10 @@ def methods(validation: Validation) -> list[str]:
         f"steps, any selection of inputs and the choice of both penalties ({INNER_FOLDS} inner folds, on about "
         f"{MOST_TUNING_ROWS:,} rows at most unless an outcome is rare) used training rows only. {particulars}",
         "Estimates are means over repeats. Intervals use each patient's influence on the metric, widened by Nadeau "
-        "and Bengio's factor for overlapping training sets and, for differences and slopes, by the variance between "
-        "fits. Those of rates, AUC and C have a least width, set by the number of patients, so that a near-perfect "
-        "score stays uncertain. One model is called better only when the 95% interval of the paired difference in "
+        "and Bengio's factor for overlapping training sets and, for differences, slopes, sensitivity, specificity and "
+        "F1, by the variance between fits. Those of rates, AUC and C have a least width, set by the number of "
+        "patients, so that a near-perfect score stays uncertain. One model is called better only when the 95% "
+        "interval of the paired difference in "
         f"{METRICS[task.metric].label} excludes zero. By default there are {REPEATS} repeats up to {LARGE_COHORT:,} "
         f"rows and {LARGE_COHORT_REPEATS} beyond. The models are for research, not for the care of patients.",
     ]
