@@ -14,8 +14,8 @@ import pyarrow.csv
 
 from medbp.cohort.errors import InputError
 from medbp.cohort.files import check_size, read_text
+from medbp.cohort.keys import Reading
 from medbp.cohort.layout import TOP_ROWS, find_header
-from medbp.cohort.spec import Reading
 from medbp.cohort.table import Table, matches
 
 SEPARATORS = "\t;,|，"

@@ -16,11 +16,12 @@ from medbp.cohort.errors import InputError, listed, printable, quoted
 from medbp.cohort.formats import open_table
 from medbp.cohort.guards import suspect
 from medbp.cohort.guesses import Guesser, Key
+from medbp.cohort.keys import Reading
 from medbp.cohort.leaks import LeakTest
 from medbp.cohort.outcomes import read_duration
 from medbp.cohort.patients import patient_columns, rounded_by_excel
 from medbp.cohort.roles import date_columns, named_as_identifier, words_of
-from medbp.cohort.spec import KINDS, Kind, Outcome, Reading
+from medbp.cohort.spec import KINDS, Kind, Outcome
 from medbp.cohort.table import Table, matches
 from medbp.cohort.workbook import SeveralSheets
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 from medbp.cohort.delimited import read_delimited
 from medbp.cohort.errors import InputError, quoted
 from medbp.cohort.files import check_size, read_bytes
+from medbp.cohort.keys import Reading
 from medbp.cohort.layout import trim
-from medbp.cohort.spec import Reading
 from medbp.cohort.table import Table, text_of, texts_of
 from medbp.cohort.words import MISSING, fold
 from medbp.cohort.workbook import read_workbook

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from medbp.cohort.columns import Column, has_signs, is_blank
 from medbp.cohort.errors import InputError, listed, quoted
 from medbp.cohort.formats import open_table
+from medbp.cohort.keys import Reading
 from medbp.cohort.numbers import read_numbers
 from medbp.cohort.privacy import OTHER
 from medbp.cohort.schema import Input, Schema
-from medbp.cohort.spec import Reading
 from medbp.cohort.symptoms import SymptomLists
 from medbp.cohort.table import Distinct, Table
 from medbp.cohort.words import meaning, truth

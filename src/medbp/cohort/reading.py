@@ -10,8 +10,8 @@ import pandas as pd
 from medbp.cohort.columns import read_column
 from medbp.cohort.dates import read_dates
 from medbp.cohort.formats import open_table
+from medbp.cohort.keys import Reading
 from medbp.cohort.roles import date_columns, holds_codes, named_as_identifier
-from medbp.cohort.spec import Reading
 from medbp.cohort.table import Distinct
 from medbp.cohort.words import tidy
 

@@ -11,7 +11,8 @@ from pydantic import BaseModel, ConfigDict
 
 from medbp.cohort.columns import Column, ColumnKind, Origin
 from medbp.cohort.decimals import Mark
-from medbp.cohort.spec import Reading, Symptoms
+from medbp.cohort.keys import Reading
+from medbp.cohort.spec import Symptoms
 
 
 class Input(BaseModel):

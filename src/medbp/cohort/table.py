@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from medbp.cohort.errors import InputError, listed, quoted, suggestion
-from medbp.cohort.spec import Reading
+from medbp.cohort.keys import Reading
 from medbp.cohort.words import MISSING, fold
 
 

@@ -10,8 +10,8 @@ from python_calamine import CalamineSheet, CalamineWorkbook
 
 from medbp.cohort.errors import InputError, listed, quoted
 from medbp.cohort.files import check_size
+from medbp.cohort.keys import Reading
 from medbp.cohort.layout import TOP_ROWS, find_header
-from medbp.cohort.spec import Reading
 from medbp.cohort.table import Table, text_of, texts_of
 from medbp.cohort.words import fold
 
