@@ -30,7 +30,8 @@ class Dates:
             text = table[name][int(self.unread.argmax())].as_py()
             raise InputError(
                 f"{table.cell(name, text)}, which is not a date ({self.unread.sum():,} such cell(s)). "
-                "Write it as year-month-day, or list it under missing in the spec."
+                "Write it as year-month-day. If it stands for a missing date, put this line in the spec: "
+                + table.reading.missing_line({name: [text.strip()]})
             )
         return self.days
 
@@ -48,7 +49,12 @@ def read_dates(table: Table, names: Sequence[str]) -> list[Dates]:
     def is_unread(text: str) -> bool:
         return parse(text) is None and not table.is_missing(text) and fold(text) not in ("-", "无", "none")
 
-    return [Dates(column.map(parse, "datetime64[D]"), column.map(is_unread, bool)) for column in columns]
+    found = [Dates(column.map(parse, "datetime64[D]"), column.map(is_unread, bool)) for column in columns]
+    for name, dates in zip(names, found, strict=True):  # 1900-01-01 under `missing`, however the file writes it
+        stated = [possible_dates(code) for code in table.missing_codes(name)]
+        placeholders = np.array([day.get("any") or day.get(order) for day in stated], "datetime64[D]")
+        dates.days[np.isin(dates.days, placeholders)] = np.datetime64("NaT")
+    return found
 
 
 def _date_order(

@@ -35,7 +35,9 @@ def load_cohort(spec_path: str | Path) -> Cohort:
     """Read, type and check the cohort that a study.toml describes. Raises InputError if it is refused."""
     spec = load_spec(spec_path)
     path = spec.locate(spec.table)
-    rows = usable_rows(spec, open_table(path, spec.reading, spec.inputs + spec.outcome_columns))
+    whole = open_table(path, spec.reading, spec.inputs + spec.outcome_columns)
+    whole.check_missing([spec.orders.item, spec.orders.start, spec.orders.stop] if spec.orders else [])
+    rows = usable_rows(spec, whole)
     table, notes = rows.table, unused_keys(spec)
 
     # Inputs come from order lines, from the table's own columns and from a list of symptoms.

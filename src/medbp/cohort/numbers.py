@@ -69,7 +69,8 @@ class Numbers:
             text = next(iter(self.unread))
             raise InputError(
                 f"{self.table.cell(self.name, text)}, which is not a number ({self.unread.total():,} such "
-                f"cell(s)). Correct it, or add missing = [{quoted(text)}] to the spec{advice}."
+                f"cell(s)). Correct it{advice}. If it stands for a missing value, put this line in the spec: "
+                + self.table.reading.missing_line({self.name: [text.strip()]})
             )
         if len(self.units) > 1 or (self.units and self._bare_cells_differ()):
             units = listed(self.units) + " and none" * (len(self.units) == 1)
@@ -137,10 +138,11 @@ def read_numbers(table: Table, name: str, usual_mark: Mark | None = None, usual_
         for text, count in zip(distinct.texts, distinct.counts, strict=True)
     ]
     values[rest] = np.array(parsed, dtype=float)[distinct.codes]
-    codes = [float(word.replace(",", ".")) for word in table.reading.missing if re.match(_PLAIN, word)]
+    codes = [float(word.replace(",", ".")) for word in table.missing_codes(name) if re.match(_PLAIN, word)]
     coded = np.isin(values, codes)
     values[coded] = np.nan
-    found.missing_words += int(coded.sum())
+    emptied = pc.not_equal(table[name], table.columns[table.position(name)])
+    found.missing_words += int(coded.sum()) + emptied.true_count
     return found
 
 

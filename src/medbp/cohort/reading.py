@@ -24,6 +24,7 @@ def read_table(path: str | Path, *, categorical: Collection[str] = (), **options
     Raises InputError for a file that is ambiguous, and warns of rows skipped as totals or footnotes.
     """
     table = open_table(Path(path), Reading.checked(options))
+    table.check_missing()
     stated = {table.position(name) for name in categorical}
     dated = date_columns(table, (name for name in table.names if table.position(name) not in stated))
     dates = dict(zip(dated, read_dates(table, dated), strict=True))

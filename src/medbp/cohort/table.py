@@ -1,6 +1,7 @@
 """A table as it was written: every cell is text, and no value has been interpreted."""
 
 import datetime
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,7 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from medbp.cohort.errors import InputError, listed, quoted, suggestion
-from medbp.cohort.keys import Reading
+from medbp.cohort.keys import EVERY_COLUMN, Reading
 from medbp.cohort.words import MISSING, fold
 
 
@@ -75,7 +76,43 @@ class Table:
         return found[0]
 
     def __getitem__(self, name: str) -> pa.Array:
-        return self.columns[self.position(name)]
+        """A column's cells, emptied of the codes that `missing` lists for this column."""
+        position = self.position(name)
+        if position not in self._own_missing:
+            return self.columns[position]
+        if position not in self._emptied:
+            cells, codes = self.columns[position], set(map(_code, self._own_missing[position]))
+            coded = pa.array([text for text in cells.unique().to_pylist() if _code(text) in codes], pa.string())
+            self._emptied[position] = pc.if_else(pc.is_in(cells, coded), "", cells)
+        return self._emptied[position]
+
+    @cached_property
+    def _emptied(self) -> dict[int, pa.Array]:
+        return {}
+
+    @cached_property
+    def _own_missing(self) -> dict[int, list[str]]:
+        """The codes of each column that has its own, with the value labels that have taken their place."""
+        found: dict[int, list[str]] = {}
+        for name, codes in self.reading.missing_by_column.items():
+            if name in self:
+                position = self.position(name)
+                labels = self.codes.get(self.names[position], {})
+                found.setdefault(position, []).extend([*codes, *(labels[code] for code in codes if code in labels)])
+        return found
+
+    def missing_codes(self, name: str) -> list[str]:
+        """All that the spec lists as missing in a column."""
+        return self.reading.missing_by_column.get(EVERY_COLUMN, []) + self._own_missing.get(self.position(name), [])
+
+    def check_missing(self, elsewhere: Collection[str] = ()) -> None:
+        """Refuse a column of `missing` that is neither here nor `elsewhere`: a slip would leave its codes in."""
+        for name in self.reading.missing_by_column:
+            if name != EVERY_COLUMN and name not in self and fold(name) not in map(fold, elsewhere):
+                raise InputError(
+                    f"missing names the column {quoted(name)}, which {self.file} lacks."
+                    + (suggestion(name, self.names) or " Correct the name, or remove it.")
+                )
 
     def keep(self, wanted: NDArray[np.bool_]) -> Self:
         if wanted.all():
@@ -85,7 +122,7 @@ class Table:
 
     @cached_property
     def missing_words(self) -> set[str]:
-        return MISSING | {fold(word) for word in self.reading.missing}
+        return MISSING | {fold(word) for word in self.reading.missing_by_column.get(EVERY_COLUMN, [])}
 
     def is_missing(self, text: str) -> bool:
         return fold(text) in self.missing_words
@@ -99,6 +136,11 @@ class Table:
         text = pd.StringDtype("pyarrow")
         frame = pd.DataFrame({place: text.__from_arrow__(cells) for place, cells in enumerate(self.columns)})
         return frame.set_axis(self.names, axis=1)
+
+
+def _code(text: str) -> str:
+    """One key for 999, 999.0 and 999,00, and for a date with or without its time of day."""
+    return re.sub(r"(?<=\d)(?:[.,]0{1,2}|[ t]0?0:00(?::00[.0]*)?)$", "", fold(text))
 
 
 def matches(cells: pa.Array, pattern: str) -> NDArray[np.bool_]:
