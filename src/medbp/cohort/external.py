@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from medbp.cohort.cohort import Cohort
+from medbp.cohort.enough import check_enough
 from medbp.cohort.errors import InputError, listed, quoted
 from medbp.cohort.formats import open_table
-from medbp.cohort.guards import check_enough, check_variation, check_width
+from medbp.cohort.guards import check_variation, check_width
 from medbp.cohort.new_patients import conform
 from medbp.cohort.notes import cohort_notes
 from medbp.cohort.patients import identifiers, is_repeat, patient_columns, patterns, value_codes

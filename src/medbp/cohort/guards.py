@@ -3,14 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-import numpy as np
-
 from medbp.cohort.cohort import Cohort
 from medbp.cohort.columns import Column
 from medbp.cohort.errors import InputError, listed, quoted, suggestion
 from medbp.cohort.files import MAX_CELLS
 from medbp.cohort.leaks import Finding, LeakTest
-from medbp.cohort.privacy import count_patients
 from medbp.cohort.roles import (
     holds_dates,
     holds_identifiers,
@@ -24,9 +21,6 @@ from medbp.cohort.roles import (
 from medbp.cohort.spec import Spec
 from medbp.cohort.table import Table
 from medbp.cohort.words import fold
-
-FOLDS = 5
-FEWEST_IN_STUDY = 20
 
 
 def check_roles(spec: Spec, table: Table, names: Collection[str]) -> None:
@@ -138,47 +132,6 @@ def check_width(table: Table, sources: Iterable[str]) -> None:
             f"{MAX_CELLS:,} cells. The widest input is {quoted(name)}, whose categories or symptoms need {width:,} "
             "columns. Merge them into broader groups, remove that input, or use fewer rows."
         )
-
-
-def check_enough(cohort: Cohort, file: str) -> None:
-    """Every fold needs a patient of each kind."""
-    spec = cohort.spec
-    left_out = "".join(f" {step}: {rows:,} row(s) left out." for step, rows in cohort.flow)
-
-    def require(rows: np.typing.NDArray[np.bool_], least: int, what: str, fix: str) -> None:
-        if (found := count_patients(cohort.groups[rows])) < least:
-            raise InputError(f"Too few {what} in {file}: {found}, and the study needs {least}.{left_out} {fix}")
-
-    fix = "Add patients" + (f", or check that {quoted(spec.patient)} identifies them." if spec.patient else ".")
-    require(np.ones(len(cohort), dtype=bool), FEWEST_IN_STUDY, "patients", fix)
-    if cohort.classes:
-        for side, what in (
-            (1, "events (patients with the outcome)"),
-            (0, "controls (patients without the outcome)"),
-        ):
-            what = f"{what} in column {quoted(spec.outcome.column)}"
-            require(cohort.y == side, FOLDS, what, f"Each of the {FOLDS} folds needs one. {fix}")
-    elif spec.kind == "pathway" and np.ptp(cohort.y) == 0:
-        raise InputError(f"Every stay in {file} has the same length. Check {listed(spec.outcome.columns)}.")
-    for section, keys, y in (
-        ("outcome", spec.outcome, cohort.y),
-        ("recurrence", spec.recurrence, cohort.recurrence),
-    ):
-        if keys is None or y is None or keys.horizon is None:
-            continue
-        time, event = y[:, 0], y[:, 1] == 1
-        require(
-            event,
-            FOLDS,
-            f"events in column {quoted(keys.event)}",
-            f"Each of the {FOLDS} folds needs one. {fix}",
-        )
-        horizon = f"the horizon of {keys.horizon:g} {keys.unit}"
-        advice = (
-            f"Check unit and horizon in [{section}]: median follow-up is about {float(f'{np.median(time):.2g}'):g}."
-        )
-        require(time > keys.horizon, FOLDS, f"patients followed beyond {horizon}", f"Shorten it. {advice}")
-        require(event & (time <= keys.horizon), FOLDS, f"events before {horizon}", f"Lengthen it. {advice}")
 
 
 def check_variation(cohort: Cohort) -> None:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from medbp.cohort.cohort import Cohort
 from medbp.cohort.columns import Column, read_column
+from medbp.cohort.enough import check_enough
 from medbp.cohort.errors import InputError, quoted
 from medbp.cohort.external import load_external
 from medbp.cohort.formats import open_table
 from medbp.cohort.guards import (
-    check_enough,
     check_inputs,
     check_labels,
     check_references,

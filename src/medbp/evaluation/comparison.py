@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
-from medbp.cohort.guards import FOLDS
+from medbp.cohort.enough import FOLDS
 from medbp.evaluation.arrays import Floats, Ints, Mask
 from medbp.evaluation.estimate import Estimate, mean
 from medbp.evaluation.fitting import Fitted, fit

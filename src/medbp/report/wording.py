@@ -1,6 +1,6 @@
 """Sentences computed from a validation, true for any table."""
 
-from medbp.cohort.guards import FOLDS
+from medbp.cohort.enough import FOLDS
 from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.fitting import INNER_FOLDS, MOST_TUNING_ROWS
 from medbp.evaluation.metrics import METRICS, PREDICTION_COVERAGE

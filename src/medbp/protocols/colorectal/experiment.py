@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from medbp.cohort.guards import FOLDS
+from medbp.cohort.enough import FOLDS
 from medbp.evaluation.arrays import Floats
 from medbp.evaluation.estimate import Estimate, mean, undefined
 from medbp.evaluation.folds import assign_folds

@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.pipeline import make_pipeline
 
-from medbp.cohort.guards import FOLDS
+from medbp.cohort.enough import FOLDS
 from medbp.evaluation.coefficients import Coefficients, regression_table
 from medbp.evaluation.comparison import cross_validate
 from medbp.evaluation.intervals import Interval, spread
