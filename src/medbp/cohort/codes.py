@@ -93,8 +93,8 @@ def _at_top(distinct: Floats, counts: NDArray[np.intp], sign: int, dates: bool) 
 def _telling_chance(rest: Floats, codes: Floats, rows: NDArray[np.intp], sign: int) -> float:
     """How unlikely the gap must be for these to be codes; 0 if they look like amounts, whatever the gap."""
     gap, repeated = codes[0] - rest[-1], rows.max() >= REPEATED
-    width = 2 * (rest[-1] - rest[(len(rest) - 1) // 2])  # a code at the other end must not widen it
-    width = min(width, rest[-1] - rest[0])
+    # A code at the other end must not widen the range.
+    width = min(rest[-1] - rest[0], 2 * (rest[-1] - rest[(len(rest) - 1) // 2]))
     if 0 in codes or (sign > 0 and codes[-1] == 1):  # none and all
         return 0
     if codes[0] > ABSURD * max(abs(rest[0]), abs(rest[-1])):
@@ -104,7 +104,9 @@ def _telling_chance(rest: Floats, codes: Floats, rows: NDArray[np.intp], sign: i
         return LIKE_A_CODE if not (codes % 1).any() and (repeated or typed or gap > width / 2) else 0
     if codes[0] < 0 and (len(rest) <= 10 or rest[-1] > 3 * codes[0]):  # merely the smaller amounts
         return 0
-    if typed and (gap > width or (repeated and (abs(codes[0]) > 10 or gap > width / 2))):
+    if typed and gap > width:
+        return LIKE_A_CODE if repeated or codes[-1] % 10 == 9 else UNUSUAL
+    if typed and repeated and (abs(codes[0]) > 10 or gap > width / 2):
         return UNUSUAL
     far = gap > max(2 * width, codes[-1] - codes[0])
     return RARE if far and rows.min() >= REPEATED and len(rest) > 2 and not _next_dose(rest, codes[0]) else 0
@@ -131,7 +133,7 @@ def _chance_of_gap(rest: Floats, counts: NDArray[np.intp], gap: float) -> float:
 
 def _piles_of_nines(distinct: Floats, counts: NDArray[np.intp]) -> list[float]:
     """A 99 or 999 within a column's range, but far commoner than the values around it."""
-    for place in np.flatnonzero(counts >= 2 * REPEATED if len(counts) > 10 else []):
+    for place in np.flatnonzero((counts >= 2 * REPEATED) & (len(counts) > 10)).tolist():
         if distinct[place] in (99, 999, 9999, 99999, 99.9, 999.9):
             around = np.delete(counts[max(place - 10, 0) : place + 11], min(place, 10))
             if counts[place] > 4 * around.max() + 2:
