@@ -10,8 +10,6 @@ import pytest
 
 from medbp.cohort import InputError, Schema, load_cohort
 from medbp.cohort.describe import describe
-from medbp.protocols.colorectal.competing import competing_deaths
-from medbp.protocols.colorectal.records import Records
 from medbp.report.patients import baseline_table
 
 DATA = Path(__file__).parents[2] / "data"
@@ -37,7 +35,7 @@ def test_no_patient_shows_in_what_is_saved_or_printed(people, load):
     cohort = load(people, patient="id", subgroups=["name"], allow=["name"])
     shown = describe(cohort) + cohort.schema.model_dump_json() + repr(cohort) + str(cohort.extras)
     assert not any(secret in shown for secret in ("Planted", "4100", "987.6"))
-    assert (cohort.inputs["stage"][:6] == "(other)").all()
+    assert cohort.inputs["stage"][:6].isna().all()
     age = cohort.schema.columns[0]
     assert age.low < people["age"].min() < people["age"].max() < age.high
 
@@ -46,8 +44,28 @@ def test_every_exclusion_is_counted(people, load):
     people.loc[:2, "time"] = 0
     people.loc[2:3, "status"] = ""
     cohort = load(people, "colorectal")
-    assert cohort.flow == [("Follow-up time or status missing", 2), ("No follow-up (time 0)", 2)]
-    assert (cohort.rows_read, len(cohort)) == (200, 196)
+    assert cohort.flow == [("Follow-up time or status missing", 2)]
+    assert (cohort.rows_read, len(cohort)) == (200, 198)
+    assert cohort.row_numbers[:3].tolist() == [0, 1, 4]
+    assert cohort.y[:2, 0].tolist() == [0, 0]
+
+
+def test_a_competing_event_has_status_two(people, load):
+    people["status"] = ["dead", "alive", "transplant", "other cause"] * 50
+    cohort = load(people, "colorectal", {"competing_value": ["transplant", "other cause"]})
+    assert cohort.y[:4, 1].tolist() == [1, 0, 2, 2]
+    assert (cohort.events, cohort.competing_events) == (50, 100)
+
+
+def test_no_level_rests_on_a_few_patients(people, load):
+    people.loc[:3, "stage"] = ["V", "V", "VI", "VI"]
+    people["smoker"] = np.where(people.index < 4, "yes", "no")
+    cohort = load(people)
+    assert np.isnan(cohort.X[:4, 2:]).all()
+    assert cohort.schema.columns[2].levels == ["I", "II", "III", "IV"]
+    assert cohort.absent_levels == {"smoker": [1]}
+    people.loc[4, ["stage", "smoker"]] = "VI", "yes"
+    assert load(people).inputs.loc[:4, ["stage", "smoker"]].to_numpy().tolist() == [["(other)", 1]] * 5
 
 
 @pytest.mark.parametrize(("dead", "alive", "stated"), [(2, 1, 2), (0, 1, 0), ("Yes", "No", 1), ("DEAD ", "x", "dead")])
@@ -66,11 +84,45 @@ def test_recurrence(people, load):
     back = people.index % 2 == 0
     people["back"], people["until"] = np.where(back, "yes", "no"), (people["time"] // 2).where(back)
     cohort = load(people, "colorectal", recurrence=RECURRENCE)
-    assert cohort.spec.recurrence.horizon == 700
-    np.testing.assert_array_equal(cohort.recurrence.T, [people["until"].fillna(people["time"]), back])
+    assert (cohort.recurrence.spec.outcome.event, cohort.recurrence.spec.outcome.horizon) == ("back", 700)
+    status = np.where(back, 1, 2 * (people["status"] == "dead"))
+    np.testing.assert_array_equal(cohort.recurrence.y.T, [people["until"].fillna(people["time"]), status])
     people.loc[0, ["status", "until"]] = "dead", 5000
     with pytest.raises(InputError, match=r'"until" puts recurrence after death.*row 2'):
         load(people, "colorectal", recurrence=RECURRENCE)
+
+
+def test_a_death_competes_only_while_recurrence_is_watched_for(people, load):
+    people[["time", "status", "until", "back"]] = [
+        [900, "dead", 600, "no"],
+        [900, "dead", 500, "no"],
+        [900, "dead", 950, "no"],
+        [900, "alive", 800, "no"],
+        [400, "dead", 300, "yes"],
+    ] * 40
+    recurrence = load(people, "colorectal", recurrence=RECURRENCE).recurrence
+    assert recurrence.y[:5].tolist() == [[900, 2], [500, 0], [900, 2], [800, 0], [300, 1]]
+
+
+def test_each_outcome_has_its_own_cohort(people, load, tmp_path):
+    people = people.assign(back=["yes", "no"] * 100, until=people["time"], stage=["I", "II", "II", "I"] * 50)
+    people.assign(age=people["age"] + 0.5).drop(columns="id").assign(stage=["I", "II", "IV", "I"] * 50).to_csv(
+        tmp_path / "other.csv"
+    )
+    people.loc[:19, "stage"] = "IV"
+    people.loc[3:19, "back"] = None
+    people.loc[198:, "status"] = None
+    cohort = load(people, "colorectal", recurrence=RECURRENCE, external="other.csv")
+    recurrence = cohort.recurrence
+    assert cohort.row_numbers.tolist() == list(range(198))
+    assert recurrence.row_numbers.tolist() == [0, 1, 2, *range(20, 200)]
+    assert recurrence.groups.tolist() == list(range(183))
+    assert recurrence.schema == cohort.schema
+    np.testing.assert_array_equal(recurrence.X[3:-2], cohort.X[20:])
+    assert "Recurrence time or status missing  -17" in describe(cohort)
+    # Stage IV has twenty patients for survival, but three for recurrence.
+    assert (cohort.absent_levels, recurrence.absent_levels) == ({}, {"stage": ["IV"]})
+    assert [part.external.inputs["stage"].isna().sum() for part in (cohort, recurrence)] == [0, 50]
 
 
 def test_recurrence_with_its_own_start(people, load):
@@ -84,11 +136,8 @@ def test_recurrence_with_its_own_start(people, load):
     outcome = {"time": None, "start": "found", "end": "seen"}
     recurrence = {"start": "operated", "end": "relapsed", "event": "back", "event_value": "yes"}
     cohort = load(people, "colorectal", outcome, recurrence=recurrence)
-    assert cohort.recurrence[:3].tolist() == [[1826, 0], [151, 1], [365, 0]]
-    assert cohort.flow == [("Recurrence time or status missing", 50)]
-    found = competing_deaths(Records.of(cohort))
-    assert (found.deaths, found.censored_at_death, found.recurrences_at_death) == (50, 50, 50)
-    assert found.risk_with_death == pytest.approx(1 / 3)
+    assert cohort.recurrence.y[:3].tolist() == [[1826, 0], [151, 1], [365, 2]]
+    assert (cohort.flow, cohort.recurrence.flow) == ([], [("Recurrence time or status missing", 50)])
 
     people.loc[1, "relapsed"] = "2011-06-02"
     with pytest.raises(InputError, match=r"recurrence after death.*row 3"):
@@ -181,7 +230,7 @@ def test_slips_in_the_spec(people, load, keys, message):
         ("wisconsin", 699, 645, 241),
         ("bladderbatch", 48, 48, 40),
         ("mimic-demo", 88, 29, 0),
-        ("tcga-coad", 442, 442, 98),
+        ("tcga-coad", 458, 458, 102),
     ],
 )
 def test_bundled_cohorts(name, rows, patients, events):
@@ -236,8 +285,8 @@ def test_dates_are_exact_whatever_their_units(people, load):
     ] * 50
     outcome = {"time": None, "start": "found", "end": "seen", "unit": "years", "horizon": 3}
     recurrence = {"end": "relapsed", "event": "back", "event_value": "yes", "unit": "days", "horizon": 1000}
-    found = competing_deaths(Records.of(load(people, "colorectal", outcome, recurrence=recurrence)))
-    assert (found.recurrences_at_death, found.censored_at_death) == (50, 50)
+    found = load(people, "colorectal", outcome, recurrence=recurrence).recurrence
+    np.testing.assert_allclose(found.y[:4], [[518, 1], [424, 1], [2191, 0], [730, 2]])
     people.loc[0, "relapsed"] = "2011-08-01"
     with pytest.raises(InputError, match="recurrence after death"):
         load(people, "colorectal", outcome, recurrence=recurrence)

@@ -71,9 +71,11 @@ def test_fractions_for_percentages_are_noted(people, load, read):
     assert not read("age,ki67\n50,20\n", cohort).notes
 
 
-def test_a_pooled_category_is_explained(people, load, read):
-    people.loc[:2, "stage"] = "odd"
-    assert "rare in training" in read(people[:1].to_csv(), load(people)).notes[0]
+def test_an_unseen_category_does_not_join_the_pooled_ones(people, load, read):
+    people.loc[:5, "stage"] = ["odd", "rare"] * 3
+    new = read(people[:1].assign(stage="new").to_csv(), load(people))
+    assert np.isnan(new.X[0, 2:-1]).all()
+    assert new.flags[0] == "stage: unseen category"
 
 
 def test_a_negative_count_is_out_of_range(people, load, read):

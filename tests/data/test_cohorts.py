@@ -19,7 +19,7 @@ SIZES = {
     "nhanes": (2245, 2245, 2245, 836, 39),
     "mimic-demo": (88, 88, 29, 0, 7),
     "colon-trial": (929, 929, 929, 452, 11),
-    "tcga-coad": (459, 442, 442, 98, 15),
+    "tcga-coad": (459, 458, 458, 102, 15),
 }
 
 
@@ -112,8 +112,8 @@ def test_mimic_units_lie_within_the_stay():
 def test_colon_trial_matches_the_survival_package():
     trial = cohort("colon-trial")
     assert trial.X.shape == (929, 15)
-    assert trial.recurrence[:, 1].sum() == 468
-    assert (trial.recurrence[:, 0] <= trial.y[:, 0]).all()
+    assert (trial.recurrence.events, trial.recurrence.competing_events) == (468, 38)
+    assert (trial.recurrence.y[:, 0] <= trial.y[:, 0]).all()
     assert trial.inputs[["positive_nodes", "differentiation"]].isna().sum().tolist() == [18, 23]
     assert trial.inputs["treatment"].value_counts().to_dict() == {
         "observation": 315,

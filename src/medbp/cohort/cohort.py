@@ -35,8 +35,8 @@ class Cohort:
     spec: Spec
     inputs: pd.DataFrame  # float64 or Categorical; NaN is missing
     schema: Schema
-    y: NDArray[Any]  # diagnosis: 0/1; pathway: the stay; survival: (n, 2) of time and event
-    recurrence: NDArray[np.float64] | None  # (n, 2), in the unit of spec.recurrence
+    y: NDArray[Any]  # diagnosis: 0/1; pathway: the stay; survival: (n, 2) of time and status (0, 1 or 2: competing)
+    row_numbers: NDArray[np.int64]  # positions in the table, from 0; they match the rows of two outcomes
     classes: tuple[str, str] | None  # diagnosis: the names of 0 and 1
     groups: NDArray[np.int64]  # rows of one patient share a code
     repeated: NDArray[np.bool_]  # an exact copy of an earlier row of its group
@@ -47,7 +47,7 @@ class Cohort:
     notes: list[str]
     readings: list[ColumnReading]
     table_sha256: str
-    recurrence_lag: NDArray[np.float64] | None = None  # from the outcome's start to recurrence's own, in its unit
+    recurrence: "Cohort | None" = None  # the rows with a known recurrence, and the same schema
     orders: UnitDays | None = None
     external: "Cohort | None" = None
     cases: "NewPatients | None" = None
@@ -71,10 +71,25 @@ class Cohort:
         """Rows with the diagnosis or the event; 0 for a pathway."""
         if self.spec.kind == "pathway":
             return 0
-        return int((self.y[:, 1] if self.spec.kind == "survival" else self.y).sum())
+        return int(((self.y[:, 1] if self.spec.kind == "survival" else self.y) == 1).sum())
+
+    @property
+    def competing_events(self) -> int:
+        return int((self.y[:, 1] == 2).sum()) if self.spec.kind == "survival" else 0
+
+    @cached_property
+    def absent_levels(self) -> dict[str, list[str | float]]:
+        """Values that the schema allows and no row here has. A model of this cohort must take them as missing."""
+        absent: dict[str, list[str | float]] = {}
+        for known in self.schema.columns:
+            if known.kind != "number":
+                seen = set(self.inputs[known.name].unique())
+                levels: Sequence[str | float] = known.levels or [0.0, 1.0]
+                absent[known.name] = [level for level in levels if level not in seen]
+        return {name: levels for name, levels in absent.items() if levels}
 
     def with_inputs(self, names: Sequence[str]) -> Self:
-        """The same rows with these inputs or extras as the inputs, and no external table or cases."""
+        """The same rows with these inputs or extras as the inputs, and no recurrence, external table or cases."""
         known = self.schema.model_copy(update={"columns": self.extras_schema.columns + self.schema.columns})
         inputs = pd.DataFrame({name: (self.inputs if name in self.inputs else self.extras)[name] for name in names})
-        return replace(self, inputs=inputs, schema=known.select(names), external=None, cases=None)
+        return replace(self, inputs=inputs, schema=known.select(names), recurrence=None, external=None, cases=None)

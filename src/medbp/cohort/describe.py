@@ -22,7 +22,9 @@ def describe(cohort: Cohort) -> str:
 def _sections(cohort: Cohort) -> list[str]:
     known = {column.name: column for column in cohort.extras_schema.columns + cohort.schema.columns}
     columns = [["Column", "Role", "Read as", "Missing", ""]]
-    for reading in cohort.readings:
+    recurrence, named = cohort.recurrence, {reading.name for reading in cohort.readings}
+    further = [reading for reading in recurrence.readings if reading.name not in named] if recurrence else []
+    for reading in sorted(cohort.readings + further, key=lambda reading: reading.role != "outcome"):
         details = list(reading.remarks)
         if (column := known.get(reading.name)) and column.levels:
             details.insert(0, listed(column.levels))
@@ -30,14 +32,21 @@ def _sections(cohort: Cohort) -> list[str]:
             details.insert(0, f"within {column.low:,.12g} to {column.high:,.12g}")
         columns.append([reading.name, reading.role, reading.kind, f"{reading.missing:,}", "; ".join(details)])
 
+    lines = ["", "Columns", *_aligned(columns), "", "Cohort flow", *_flow(cohort, "Events", "Competing events")]
+    notes = list(cohort.notes)
+    if recurrence:
+        lines += ["", "Cohort flow for recurrence", *_flow(recurrence, "Recurrences", "Deaths without recurrence")]
+        notes += [f"For recurrence: {note}" for note in recurrence.notes if note not in cohort.notes]
+    return lines + (["", "Notes", *(f"  - {note}" for note in notes)] if notes else [])
+
+
+def _flow(cohort: Cohort, events: str, competing: str) -> list[str]:
     flow = [["Rows read", f"{cohort.rows_read:,}"], *([step, f"-{rows:,}"] for step, rows in cohort.flow)]
     flow += [["Rows used", f"{len(cohort):,}"], ["Patients", f"{cohort.patients:,}"]]
-    if cohort.spec.kind != "pathway":
-        flow.append(["Events", f"{cohort.events:,} ({cohort.events / len(cohort):.1%} of rows)"])
-    if cohort.recurrence is not None:
-        flow.append(["Recurrences", f"{cohort.recurrence[:, 1].sum():,.0f}"])
-    notes = ["", "Notes", *(f"  - {note}" for note in cohort.notes)] if cohort.notes else []
-    return ["", "Columns", *_aligned(columns), "", "Cohort flow", *_aligned(flow), *notes]
+    for label, rows in ((events, cohort.events), (competing, cohort.competing_events)):
+        if rows:
+            flow.append([label, f"{rows:,} ({rows / len(cohort):.1%} of rows)"])
+    return _aligned(flow)
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:

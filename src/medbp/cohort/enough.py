@@ -10,8 +10,8 @@ FOLDS = 5
 FEWEST_IN_STUDY = 20
 
 
-def check_enough(cohort: Cohort, file: str) -> None:
-    """Every fold needs a patient of each kind."""
+def check_enough(cohort: Cohort, file: str, section: str) -> None:
+    """Every fold needs a patient of each kind. `section` is the part of the spec that states this outcome."""
     spec = cohort.spec
     left_out = "".join(f" {step}: {rows:,} row(s) left out." for step, rows in cohort.flow)
 
@@ -30,12 +30,8 @@ def check_enough(cohort: Cohort, file: str) -> None:
             require(cohort.y == side, FOLDS, what, f"Each of the {FOLDS} folds needs one. {fix}")
     elif spec.kind == "pathway" and np.ptp(cohort.y) == 0:
         raise InputError(f"Every stay in {file} has the same length. Check {listed(spec.outcome.columns)}.")
-    for section, keys, y in (
-        ("outcome", spec.outcome, cohort.y),
-        ("recurrence", spec.recurrence, cohort.recurrence),
-    ):
-        if keys is None or y is None or keys.horizon is None:
-            continue
+    keys, y = spec.outcome, cohort.y
+    if keys.horizon:
         time, event = y[:, 0], y[:, 1] == 1
         require(
             event,

@@ -13,7 +13,8 @@ from medbp.cohort.guards import check_variation, check_width
 from medbp.cohort.new_patients import conform
 from medbp.cohort.notes import cohort_notes
 from medbp.cohort.patients import identifiers, is_repeat, patient_columns, patterns, value_codes
-from medbp.cohort.rows import Rows, build, group_rows, usable_rows
+from medbp.cohort.privacy import blank
+from medbp.cohort.rows import Rows, among, build, group_rows, usable_rows, with_recurrence
 from medbp.cohort.schema import Schema
 from medbp.cohort.table import Table
 from medbp.cohort.workbook import SeveralSheets
@@ -21,8 +22,9 @@ from medbp.cohort.workbook import SeveralSheets
 _OTHER_PATIENTS = "An external table must hold other patients: remove them from one table"
 
 
-def load_external(cohort: Cohort, first: Rows, file: str) -> Cohort:
-    """Read `file` with the cohort's outcome keys and the inputs that both tables have."""
+def load_external(cohorts: list[Cohort], first: Rows, file: str) -> Cohort:
+    """Read `file` with the same outcome keys and the inputs that both tables have. Each outcome has a cohort."""
+    cohort = cohorts[0]
     spec, path = cohort.spec, cohort.spec.locate(file)
     reading = spec.reading.for_another_file(spec.external_sheet)
     try:
@@ -54,19 +56,28 @@ def load_external(cohort: Cohort, first: Rows, file: str) -> Cohort:
 
     columns = {name: read[name].column for name in shared + [known.name for known in extras.columns]}
     grouping = group_rows(rows, [columns[name].values for name in shared])
-    external = build(rows, grouping, columns, cohort.schema.select(shared), extras, path)
-    check_enough(external, table.file)
-    _refuse_shared_identifiers(first, rows)
-    _refuse_shared_rows(cohort, first.table, external, rows.table)
-    check_variation(external)
-
-    notes = external.notes + cohort_notes(external)
+    notes = []
     if lacking := [name for name in cohort.inputs if name not in shared]:
         notes.append(f"The external table lacks {listed(lacking)}, so it is compared on the other inputs.")
     for name in shared:
         if unseen := read[name].unknown.sum():
-            notes.append(f"{quoted(name)}: {unseen:,} row(s) have a category that is rare or absent in the main table.")
-    return replace(external, notes=notes)
+            notes.append(
+                f"{quoted(name)}: {unseen:,} row(s) have a category that is rare or absent in the main table, "
+                "which was read as missing."
+            )
+
+    externals = []
+    for endpoint, trained, section in zip(rows.endpoints, cohorts, ("outcome", "recurrence"), strict=False):
+        own = among(columns, rows.of(endpoint))
+        own = own | {name: blank(own[name], levels) for name, levels in trained.absent_levels.items() if name in own}
+        patients = grouping.among(rows.of(endpoint))
+        external = build(rows, endpoint, patients, own, cohort.schema.select(shared), extras, path)
+        check_enough(external, table.file, section)
+        externals.append(replace(external, notes=external.notes + cohort_notes(external) + notes))
+    _refuse_shared_identifiers(first, rows)
+    _refuse_shared_rows(cohort, first.table, externals[0], rows.table)
+    check_variation(externals[0])
+    return with_recurrence(externals)
 
 
 def _refuse_shared_identifiers(first: Rows, second: Rows) -> None:

@@ -22,8 +22,8 @@ from medbp.cohort.new_patients import read_new_patients
 from medbp.cohort.notes import cohort_notes, unused_keys
 from medbp.cohort.order_table import describe_orders, read_orders
 from medbp.cohort.patients import Codes
-from medbp.cohort.privacy import FEWEST_PATIENTS, pool_rare
-from medbp.cohort.rows import build, group_rows, usable_rows
+from medbp.cohort.privacy import FEWEST_PATIENTS, blank_rare, pool_rare
+from medbp.cohort.rows import among, build, group_rows, usable_rows, with_recurrence
 from medbp.cohort.schema import Input, Schema
 from medbp.cohort.spec import Spec, Symptoms, load_spec
 from medbp.cohort.symptoms import SymptomLists, synonym_names
@@ -74,19 +74,28 @@ def load_cohort(spec_path: str | Path) -> Cohort:
         reading=spec.reading,
         symptoms=spec.symptoms and _used_synonyms(spec.symptoms, inputs),
     )
-    cohort = build(rows, grouping, pooled, schema.select(inputs), schema.select(spec.extras), path)
+    predictors = inputs + spec.admission_inputs
+    cohorts = []
+    for endpoint, section in zip(rows.endpoints, ("outcome", "recurrence"), strict=False):
+        patients = grouping.among(rows.of(endpoint))
+        own = among(pooled, rows.of(endpoint))
+        own = own | {name: blank_rare(own[name], patients.groups) for name in predictors}
+        cohorts.append(build(rows, endpoint, patients, own, schema.select(inputs), schema.select(spec.extras), path))
+        check_enough(cohorts[-1], table.file, section)
 
-    check_enough(cohort, table.file)
-    predictors = {name: columns[name] for name in inputs + spec.admission_inputs}
-    notes += check_inputs(spec, table, predictors, LeakTest(spec.kind, cohort.y, cohort.patients, len(inputs)))
+    cohort, kept = cohorts[0], rows.of(rows.endpoints[0])
+    leak = LeakTest(spec.kind, cohort.y, cohort.patients, len(inputs))
+    notes += check_inputs(spec, table.keep(kept), among({name: columns[name] for name in predictors}, kept), leak)
     notes += check_labels(spec, table, pooled, cohort.patients)
-    check_variation(cohort)
-    return replace(
-        cohort,
-        notes=cohort.notes + notes + cohort_notes(cohort),
-        orders=orders,
-        external=load_external(cohort, rows, spec.external) if spec.external else None,
-        cases=read_new_patients(spec.locate(spec.cases), cohort.schema) if spec.cases else None,
+    for each in cohorts:
+        check_variation(each)
+    external = load_external(cohorts, rows, spec.external) if spec.external else None
+    cases = read_new_patients(spec.locate(spec.cases), cohort.schema) if spec.cases else None
+    return with_recurrence(
+        [
+            replace(each, notes=each.notes + notes + cohort_notes(each), orders=orders, external=other, cases=cases)
+            for each, other in zip(cohorts, (external, external.recurrence if external else None), strict=False)
+        ]
     )
 
 

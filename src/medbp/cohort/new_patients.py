@@ -15,7 +15,6 @@ from medbp.cohort.errors import InputError, listed, quoted
 from medbp.cohort.formats import open_table
 from medbp.cohort.keys import Reading
 from medbp.cohort.numbers import read_numbers
-from medbp.cohort.privacy import OTHER
 from medbp.cohort.schema import Input, Schema
 from medbp.cohort.symptoms import SymptomLists
 from medbp.cohort.table import Distinct, Table
@@ -94,13 +93,6 @@ def patients_in(table: Table, schema: Schema) -> NewPatients:
     inputs = pd.DataFrame({name: found.column.values for name, found in columns.items()}, copy=False)
     text = pd.Series(pd.StringDtype("pyarrow").__from_arrow__(joined), name="flags")
     notes = table.remarks + _fractions(schema, inputs)
-    if pooled := [
-        known.name for known in schema.columns if OTHER in known.levels and columns[known.name].unknown.any()
-    ]:
-        notes.append(
-            f"In {listed(pooled)}, an unseen category may be one that was rare in training, as the model keeps no "
-            f"names of those. Both are predicted as {OTHER}."
-        )
     return NewPatients(table.to_frame(), inputs, schema, text, notes)
 
 
@@ -161,8 +153,7 @@ def _levels(table: Table, known: Input) -> Conformed:
     codes = cells.map(code, np.int32)
     if known.kind == "yes/no":
         return Conformed(Column(known.kind, np.where(codes < 0, np.nan, codes)), codes == unseen)
-    # Rare training categories were pooled without their names, so an unseen one joins them.
-    values = pd.Categorical.from_codes(np.where(codes == unseen, place.get(OTHER, missing), codes), known.levels)
+    values = pd.Categorical.from_codes(np.maximum(codes, missing), known.levels)
     return Conformed(Column(known.kind, values), codes == unseen)
 
 

@@ -1,5 +1,8 @@
 """Counting patients, so that no output names or describes a handful of them."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -21,14 +24,35 @@ def patients_per_level(codes: NDArray[np.integer], groups: NDArray[np.int64], le
 
 
 def pool_rare(column: Column, groups: NDArray[np.int64]) -> Column:
-    """Pool the categories of too few patients, so that their names reach no output."""
+    """Pool the categories of too few patients, so that their names reach no output. Too small a pool is missing."""
     if not isinstance(column.values, pd.Categorical):
         return column
     levels, codes = column.values.categories, column.values.codes
     rare = (patients_per_level(codes, groups, len(levels)) < FEWEST_PATIENTS) | (levels == OTHER)
     if not rare.any():
         return column
-    recode = np.append(np.where(rare, (~rare).sum(), np.cumsum(~rare) - 1), -1)
-    values = pd.Categorical.from_codes(recode[codes], [*levels[~rare], OTHER])
-    remark = f"{rare.sum():,} level(s) of fewer than {FEWEST_PATIENTS} patients were pooled as {OTHER}"
-    return Column("category", values, [*column.remarks, remark], signs=column.signs)
+    kept, pooled = list(levels[~rare]), count_patients(groups[np.append(rare, False)[codes]]) >= FEWEST_PATIENTS
+    recode = np.append(np.where(rare, len(kept) if pooled else -1, np.cumsum(~rare) - 1), -1)
+    values = pd.Categorical.from_codes(recode[codes], pd.Index(kept + [OTHER] * pooled, dtype=object))
+    fate = f"pooled as {OTHER}" if pooled else "read as missing"
+    remark = f"{rare.sum():,} level(s) of fewer than {FEWEST_PATIENTS} patients were {fate}"
+    return replace(column, values=values, remarks=[*column.remarks, remark])
+
+
+def blank_rare(column: Column, groups: NDArray[np.int64]) -> Column:
+    """Make missing each category, yes or no that too few of these patients have: no prediction may rest on them."""
+    if column.kind == "number":
+        return column
+    values = pd.Categorical(column.values)
+    patients = patients_per_level(values.codes, groups, len(values.categories))
+    rare = (patients > 0) & (patients < FEWEST_PATIENTS)
+    if not rare.any():
+        return column
+    remark = f"{rare.sum():,} level(s) of fewer than {FEWEST_PATIENTS} patients were read as missing"
+    return replace(blank(column, list(values.categories[rare])), remarks=[*column.remarks, remark])
+
+
+def blank(column: Column, levels: Sequence[str | float]) -> Column:
+    values = column.values.copy()
+    values[pd.Series(values).isin(levels).to_numpy()] = np.nan
+    return replace(column, values=values)

@@ -2,10 +2,13 @@
 
 import hashlib
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from medbp.cohort.cohort import Cohort, ColumnReading
 from medbp.cohort.columns import Column
@@ -21,73 +24,112 @@ from medbp.cohort.patients import (
     patterns,
     value_codes,
 )
+from medbp.cohort.recurrence import read_recurrence
 from medbp.cohort.schema import Schema
 from medbp.cohort.spec import Spec
 from medbp.cohort.table import Table
 
+Mask = NDArray[np.bool_]
+
 
 @dataclass(frozen=True, repr=False)
-class Rows:
-    """The rows of a table that have a usable outcome."""
+class Endpoint:
+    """One outcome, and the rows for which it is known."""
 
-    spec: Spec
-    table: Table
-    outcomes: Outcomes
-    whole: Table  # before any row was left out
+    spec: Spec  # whose outcome is this one
+    outcomes: Outcomes  # of the whole table
+    known: Mask  # over the whole table
     flow: list[tuple[str, int]]
 
 
 @dataclass(frozen=True, repr=False)
+class Rows:
+    """The rows of a table for which at least one outcome is known."""
+
+    spec: Spec
+    endpoints: list[Endpoint]  # the outcome, then any recurrence
+    whole: Table  # before any row was left out
+
+    @cached_property
+    def used(self) -> Mask:
+        return np.asarray(np.any([endpoint.known for endpoint in self.endpoints], axis=0))
+
+    @cached_property
+    def table(self) -> Table:
+        return self.whole.keep(self.used)
+
+    def of(self, endpoint: Endpoint) -> Mask:
+        """Which rows of `table` have this outcome."""
+        return endpoint.known[self.used]
+
+
+@dataclass(frozen=True, repr=False)
 class Grouping:
+    patient: str | None  # the column of identifiers, stated or not
     groups: Codes
-    repeated: np.typing.NDArray[np.bool_]
-    unnamed: int  # rows without an identifier
-    notes: list[str]
+    equal: Codes  # rows that agree in every input and outcome share a code
+    unnamed: Mask  # rows without an identifier
+
+    def among(self, rows: Mask) -> Self:
+        groups = pd.factorize(self.groups[rows])[0].astype(np.int64)
+        return replace(self, groups=groups, equal=self.equal[rows], unnamed=self.unnamed[rows])
+
+    @cached_property
+    def repeated(self) -> Mask:
+        return is_repeat(patterns([self.groups, self.equal]))
+
+    def notes(self, spec: Spec) -> list[str]:
+        patient, repeated, notes = self.patient, self.repeated.sum(), []
+        if patient and not spec.patient:
+            notes.append(
+                f"The spec names no patient column, but {quoted(patient)} looks like one and has repeated values, "
+                "so it was used. State patient to choose another."
+            )
+        if unnamed := self.unnamed.sum():
+            notes.append(f"{unnamed:,} row(s) have no {quoted(patient)}; each counts as a patient of its own.")
+        if patient and (further := is_repeat(self.groups).sum()):
+            notes.append(
+                f"{further:,} row(s) belong to a patient seen in an earlier row. A patient's rows share a fold."
+            )
+            if repeated:
+                notes.append(f"{repeated:,} of those rows match the earlier one in every input and the outcome.")
+        elif repeated:
+            notes.append(f"{repeated:,} repeated row(s) look like copies. Each shares a fold with its original.")
+        if alike := is_repeat(self.equal).sum() - repeated:
+            why = "their identifiers differ" if patient else "chance can explain that"
+            notes.append(f"{alike:,} row(s) repeat another's values but count as different patients, as {why}.")
+        return notes
 
 
 def usable_rows(spec: Spec, table: Table) -> Rows:
     outcomes = read_outcomes(table, spec)
-    keep, flow = np.ones(len(table), dtype=bool), []
+    endpoints = [_endpoint(spec, table, outcomes)]
+    if spec.recurrence:
+        recurrence = read_recurrence(table, spec, spec.recurrence, outcomes)
+        endpoints.append(_endpoint(spec.for_recurrence(), table, recurrence))
+    return Rows(spec, endpoints, table)
+
+
+def _endpoint(spec: Spec, table: Table, outcomes: Outcomes) -> Endpoint:
+    known, flow = np.ones(len(table), dtype=bool), []
     for step, rows in outcomes.exclusions.items():
-        if removed := int((rows & keep).sum()):
+        if removed := int((rows & known).sum()):
             flow.append((step, removed))
-        keep &= ~rows
-    if not keep.any():
-        raise InputError(f"No row of {table.file} has a usable outcome. Check {listed(spec.outcome_columns)}.")
-    recurrence, lag = (None if part is None else part[keep] for part in (outcomes.recurrence, outcomes.recurrence_lag))
-    y = outcomes.y[keep].astype(np.int64 if spec.kind == "diagnosis" else np.float64)
-    return Rows(spec, table.keep(keep), replace(outcomes, y=y, recurrence=recurrence, recurrence_lag=lag), table, flow)
+        known &= ~rows
+    if not known.any():
+        raise InputError(f"No row of {table.file} has a usable outcome. Check {listed(spec.outcome.columns)}.")
+    return Endpoint(spec, outcomes, known, flow)
 
 
 def group_rows(rows: Rows, inputs: list[object]) -> Grouping:
     """`inputs` holds the values of each input; with the outcomes they decide whether two rows are equal."""
-    table, patient, outcomes = rows.table, rows.spec.patient, rows.outcomes
-    results = np.column_stack([y for y in (outcomes.y, outcomes.recurrence) if y is not None])
+    table = rows.table
+    results = np.column_stack([endpoint.outcomes.y[rows.used] for endpoint in rows.endpoints])
     codes = value_codes([*inputs, *results.T])
-    equal, unnamed, notes = patterns(codes), 0, []
-    if not patient and (patient := _unstated_patient(table)):
-        notes.append(
-            f"The spec names no patient column, but {quoted(patient)} looks like one and has repeated values, "
-            "so it was used. State patient to choose another."
-        )
-    if patient:
+    if patient := rows.spec.patient or _unstated_patient(table):
         ids = identifiers(table, patient)
-        groups = by_first_appearance(ids)
-        if unnamed := int(pd.isna(ids).sum()):
-            notes.append(f"{unnamed:,} row(s) have no {quoted(patient)}; each counts as a patient of its own.")
-    else:
-        groups = group_copies(table, codes)
-    repeated = is_repeat(patterns([groups, equal]))
-    if patient and (further := is_repeat(groups).sum()):
-        notes.append(f"{further:,} row(s) belong to a patient seen in an earlier row. A patient's rows share a fold.")
-        if repeated.any():
-            notes.append(f"{repeated.sum():,} of those rows match the earlier one in every input and the outcome.")
-    elif repeated.any():
-        notes.append(f"{repeated.sum():,} repeated row(s) look like copies. Each shares a fold with its original.")
-    if alike := is_repeat(equal).sum() - repeated.sum():
-        why = "their identifiers differ" if patient else "chance can explain that"
-        notes.append(f"{alike:,} row(s) repeat another's values but count as different patients, as {why}.")
-    return Grouping(groups, repeated, unnamed, notes)
+        return Grouping(patient, by_first_appearance(ids), patterns(codes), pd.isna(ids))
+    return Grouping(None, group_copies(table, codes), patterns(codes), np.zeros(len(table), dtype=bool))
 
 
 def _unstated_patient(table: Table) -> str | None:
@@ -95,12 +137,27 @@ def _unstated_patient(table: Table) -> str | None:
     return next(patient_columns(table, table.names, repeated_only=True), None)
 
 
+def among(columns: dict[str, Column], rows: Mask) -> dict[str, Column]:
+    if rows.all():
+        return columns
+    return {name: replace(column, values=column.values[rows]) for name, column in columns.items()}
+
+
 def build(
-    rows: Rows, grouping: Grouping, columns: dict[str, Column], schema: Schema, extras: Schema, path: Path
+    rows: Rows,
+    endpoint: Endpoint,
+    grouping: Grouping,
+    columns: dict[str, Column],
+    schema: Schema,
+    extras: Schema,
+    path: Path,
 ) -> Cohort:
+    """The cohort of one outcome. `grouping` and `columns` hold its rows alone."""
+    spec, outcomes = endpoint.spec, endpoint.outcomes
+
     def frame(part: Schema) -> pd.DataFrame:
         values = {known.name: columns[known.name].values for known in part.columns}
-        return pd.DataFrame(values, index=pd.RangeIndex(len(rows.table)))
+        return pd.DataFrame(values, index=pd.RangeIndex(len(grouping.groups)))
 
     inputs = {known.name for known in schema.columns}
     readings = [
@@ -113,8 +170,8 @@ def build(
         )
         for name, column in columns.items()
     ]
-    if rows.spec.patient:
-        readings.insert(0, ColumnReading(rows.spec.patient, "patient", "identifier", grouping.unnamed, []))
+    if spec.patient:
+        readings.insert(0, ColumnReading(spec.patient, "patient", "identifier", int(grouping.unnamed.sum()), []))
     remarked: dict[str, list[str]] = {}
     for name, column in columns.items():
         if column.remarks:
@@ -125,20 +182,24 @@ def build(
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     return Cohort(
-        spec=rows.spec,
+        spec=spec,
         inputs=frame(schema),
         schema=schema,
-        y=rows.outcomes.y,
-        recurrence=rows.outcomes.recurrence,
-        classes=rows.outcomes.classes,
+        y=outcomes.y[endpoint.known].astype(np.int64 if spec.kind == "diagnosis" else np.float64),
+        row_numbers=np.flatnonzero(endpoint.known),
+        classes=outcomes.classes,
         groups=grouping.groups,
         repeated=grouping.repeated,
         extras=frame(extras),
         extras_schema=extras,
         rows_read=len(rows.whole),
-        flow=rows.flow,
-        notes=rows.table.remarks + rows.outcomes.notes + grouping.notes + remarks,
-        readings=rows.outcomes.readings + readings,
+        flow=endpoint.flow,
+        notes=rows.table.remarks + outcomes.notes + grouping.notes(spec) + remarks,
+        readings=outcomes.readings + readings,
         table_sha256=digest,
-        recurrence_lag=rows.outcomes.recurrence_lag,
     )
+
+
+def with_recurrence(cohorts: list[Cohort]) -> Cohort:
+    """The first outcome's cohort, holding the second's if there is one."""
+    return replace(cohorts[0], recurrence=cohorts[1]) if len(cohorts) > 1 else cohorts[0]

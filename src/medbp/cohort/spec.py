@@ -39,6 +39,7 @@ class Outcome(Section):
     event_date: str | None = None
     event: str | None = None
     event_value: Texts = []
+    competing_value: Texts = []
     unit: Unit | None = None
     horizon: float | None = Field(default=None, gt=0)
 
@@ -60,7 +61,7 @@ class Outcome(Section):
                 f"[{section}] of a {kind} study needs {listed(lacking)}. "
                 "In a draft, fill in each line marked TO DO and remove the # before it."
             )
-        optional = {"pathway": ["unit"], "survival": ["event_date"] if dates else []}.get(kind, [])
+        optional = {"pathway": ["unit"], "survival": ["competing_value", *["event_date"] * bool(dates)]}.get(kind, [])
         if unused := [key for key in stated if key not in needed + optional]:
             raise ValueError(f"[{section}] cannot use {listed(unused)} beside {listed(needed)}. Remove it.")
 
@@ -138,6 +139,10 @@ class Spec(Reading):
         both = [keys for keys in (self.outcome, self.recurrence) if keys and keys.unit]
         units = {DAYS_IN[str(keys.unit)] for keys in both}
         return max(units) / 2 if len(units) > 1 and any(keys.time for keys in both) else 0.0
+
+    def for_recurrence(self) -> Self:
+        """The same study with recurrence as its outcome."""
+        return self.model_copy(update={"outcome": self.recurrence, "recurrence": None})
 
     def locate(self, path: str) -> Path:
         return self._folder / Path(path.replace("\\", "/")).expanduser()

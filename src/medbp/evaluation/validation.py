@@ -1,6 +1,6 @@
 """The validated arm of a study, from a cohort to everything that its report shows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -69,11 +69,8 @@ def validate(
 
 
 def for_recurrence(cohort: Cohort) -> Cohort:
-    """The same cohort with recurrence as its outcome; its external table too, if that records one."""
     assert cohort.recurrence is not None
-    external = cohort.external
-    external = for_recurrence(external) if external and external.recurrence is not None else None
-    return replace(cohort, y=cohort.recurrence, external=external)
+    return cohort.recurrence
 
 
 def _outcome(cohort: Cohort) -> Floats:

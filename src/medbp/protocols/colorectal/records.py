@@ -20,8 +20,13 @@ DEATH, RECURRENCE = slice(0, 2), slice(2, 4)
 
 
 def outcomes(cohort: Cohort) -> Floats:
-    """(n, 4): time and event of death, then of recurrence, each in the spec's own unit."""
-    return np.column_stack([cohort.y, cohort.y if cohort.recurrence is None else cohort.recurrence]).astype(float)
+    """(n, 4): time and event of death, then of recurrence, each in the spec's own unit. NaN where unknown."""
+    second = cohort.recurrence or cohort
+    recurrence = np.full((cohort.rows_read, 2), np.nan)
+    recurrence[second.row_numbers] = second.y
+    y = np.column_stack([cohort.y, recurrence[cohort.row_numbers]])
+    y[:, [DIED, RECURRED]] %= 2  # the paper knows no competing events
+    return y
 
 
 def months_per_unit(keys: Outcome) -> float:
@@ -43,14 +48,14 @@ class Records:
 
     @classmethod
     def of(cls, cohort: Cohort) -> Self:
-        """Every row but the duplicates."""
+        """Every row with both outcomes, but for duplicates."""
         death, recurrence = cohort.spec.outcome, cohort.spec.recurrence or cohort.spec.outcome
         y = outcomes(cohort) * [months_per_unit(death), 1, months_per_unit(recurrence), 1]
         names, sources = np.array(cohort.schema.names), np.array(cohort.schema.sources)
         horizon = float(recurrence.horizon or np.nan) * months_per_unit(recurrence)
         rounding = cohort.spec.rounding_days / DAYS_IN["months"]
-        lag = None if cohort.recurrence_lag is None else cohort.recurrence_lag * months_per_unit(recurrence)
-        return cls(cohort.X, y, cohort.groups, names, sources, horizon, rounding, lag).rows(~cohort.repeated)
+        kept = ~cohort.repeated & ~np.isnan(y).any(axis=1)
+        return cls(cohort.X, y, cohort.groups, names, sources, horizon, rounding).rows(kept)
 
     def __len__(self) -> int:
         return len(self.y)
