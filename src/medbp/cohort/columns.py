@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from medbp.cohort.decimals import Mark
+from medbp.cohort.labels import is_amount
 from medbp.cohort.numbers import read_numbers
 from medbp.cohort.table import Distinct, Table
 from medbp.cohort.words import commonest, fold, meaning, natural_order, spelling, truth
@@ -33,9 +34,10 @@ def read_column(table: Table, name: str, *, categorical: bool = False) -> Column
     """Type a column by its values. Stray text among numbers is refused, never a reason to retype them."""
     if categorical:
         return read_categories(table, name)
-    numbers = read_numbers(table, name)
+    amount = is_amount(table, name)
+    numbers = read_numbers(table, name, by_code=amount)
     present = numbers.values[~np.isnan(numbers.values)]
-    if numbers.unread:
+    if numbers.unread and not (amount and len(np.unique(present)) > 1):
         cells = Distinct.of(table[name])
         signs = has_signs(cells)
         words = [text for text in cells.texts if not is_blank(table, text, signs)]
@@ -44,7 +46,7 @@ def read_column(table: Table, name: str, *, categorical: bool = False) -> Column
         exact = len(present) - numbers.bounds - numbers.units.total()
         few_numbers = len(np.unique(present)) <= 10 and numbers.unread.total() >= 0.25 * exact
         stages = all(re.fullmatch(r"[0-4][abc]?", meaning(text)) for text in words)
-        if few_numbers or stages or len(present) < 0.05 * numbers.unread.total():
+        if few_numbers or stages or table.labels(name) or len(present) < 0.05 * numbers.unread.total():
             column = read_categories(table, name)
             if exact > 0 and not stages:
                 column.remarks.append("it mixes numbers and words, so it was read as categories")

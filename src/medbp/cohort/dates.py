@@ -4,12 +4,13 @@ import datetime
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from medbp.cohort.errors import InputError
+from medbp.cohort.errors import InputError, listed
 from medbp.cohort.table import Distinct, Table
 from medbp.cohort.words import fold
 
@@ -17,6 +18,7 @@ _CLOCK = r"[ T,]+[0-9]{1,2}:[0-9]{2}.*$"
 _THREE_PARTS = re.compile(r"(\d{1,4}) ?([-/.年]) ?(\d{1,2}) ?[-/.月] ?(\d{1,4}) ?[日号.]?")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)
+_EARLY = 12 / 30.4  # the share of dates that fall on or before the 12th
 ORDERS = ("dmy", "mdy", "ymd")
 
 
@@ -41,15 +43,21 @@ def read_dates(table: Table, names: Sequence[str]) -> list[Dates]:
     columns = [Distinct.of(pc.replace_substring_regex(table[name], _CLOCK, "")) for name in names]
     readings = {text: possible_dates(text) for column in columns for text in column.texts}
     order = table.reading.date_order or _date_order(table, names, columns, readings)
+    swapped = _half_converted(table, names, columns, readings, order)
 
-    def parse(text: str) -> datetime.date | None:
-        dates = readings[text]
-        return None if table.is_missing(text) else dates.get("any") or dates.get(order)
+    def parse(text: str, swap: bool = False) -> datetime.date | None:
+        if table.is_missing(text):
+            return None
+        date = readings[text].get("any")
+        return date.replace(month=date.day, day=date.month) if date and swap else date or readings[text].get(order)
 
     def is_unread(text: str) -> bool:
         return parse(text) is None and not table.is_missing(text) and fold(text) not in ("-", "无", "none")
 
-    found = [Dates(column.map(parse, "datetime64[D]"), column.map(is_unread, bool)) for column in columns]
+    found = [
+        Dates(column.map(partial(parse, swap=name in swapped), "datetime64[D]"), column.map(is_unread, bool))
+        for name, column in zip(names, columns, strict=True)
+    ]
     for name, dates in zip(names, found, strict=True):  # 1900-01-01 under `missing`, however the file writes it
         stated = [possible_dates(code) for code in table.missing_codes(name)]
         placeholders = np.array([day.get("any") or day.get(order) for day in stated], "datetime64[D]")
@@ -76,6 +84,35 @@ def _date_order(
                     f"State {choices}."
                 )
     return best[0]
+
+
+def _half_converted(
+    table: Table,
+    names: Sequence[str],
+    columns: list[Distinct],
+    readings: dict[str, dict[str, datetime.date]],
+    order: str,
+) -> list[str]:
+    """The columns in which Excel swapped day and month where it could, and left days past the 12th as text."""
+    found, chance = [], 1.0
+    for name, column in zip(names, columns, strict=True):
+        dates = [readings[text] for text in column.texts]
+        converted = [date["any"].day for date in dates if "any" in date]
+        left = [date[order].day for date in dates if order in date]
+        if converted and left and max(converted) <= 12 < min(left):
+            found.append(name)
+            chance *= _EARLY ** len(converted) * (1 - _EARLY) ** len(left)
+    if chance > 1e-3 or order == "ymd":
+        return []
+    cause = f"In {listed(found)} of {table.file}, Excel swapped day and month in each date up to the 12th"
+    if not table.reading.date_order:
+        raise InputError(
+            f"{cause}: all later days are still text. Export the table again, or have them swapped back "
+            f'with this line in the spec: date_order = "{order}"'
+        )
+    if (remark := f"{cause}; they were swapped back.") not in table.remarks:
+        table.remarks.append(remark)
+    return found
 
 
 def possible_dates(text: str) -> dict[str, datetime.date]:

@@ -19,6 +19,7 @@ from medbp.cohort.layout import TOP_ROWS, find_header
 from medbp.cohort.table import Table, matches
 
 SEPARATORS = "\t;,|，"
+_QUOTED = re.compile(rf'(?<![^\n {SEPARATORS}])(?:"[^"]*")+')
 _HEAD = 20_000_000  # characters in which the top rows are sought
 
 
@@ -29,14 +30,15 @@ def read_delimited(path: Path, reading: Reading, wanted: Collection[str]) -> Tab
     lines = text[:_HEAD].split("\n", TOP_ROWS + (reading.header_row or 0))[:-1] or [text[:_HEAD]]
     stated = re.fullmatch(r'"?sep=(.)"?', lines[0])  # Excel's own hint
     try:
-        separator = stated[1] if stated else max(SEPARATORS, key=lambda mark: _regularity(lines, mark))
-        check_size(path, columns=max(line.count(separator) for line in lines) + 1)
+        separator = stated[1] if stated else _separator(lines)
         rows = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
         top = [(row, rows.line_num) for row in rows]
         header = find_header([row for row, _ in top], wanted, reading.header_row)
         if header >= len(top):
             raise InputError(f"{path.name} has no row {header + 1}. Correct header_row.")
         names, last_line = top[header]
+        unnamed = _has_row_names(names, [row for row, _ in top[header + 1 :] if row], separator, lines[last_line:])
+        names = [""] * unnamed + names
         body = text[sum(len(line) + 1 for line in lines[:last_line]) :]
         del text
         check_size(path, rows=body.count("\n"), columns=len(names))
@@ -52,10 +54,27 @@ def read_delimited(path: Path, reading: Reading, wanted: Collection[str]) -> Tab
     return Table(path.name, names, columns, numbers, reading, separator, remarks)
 
 
-def _regularity(lines: list[str], separator: str) -> tuple[int, int]:
-    """How many lines a separator splits into the same number of fields, and that number."""
-    widths = Counter(len(row) for row in csv.reader(lines, delimiter=separator) if len(row) > 1)
-    return max(((count, width) for width, count in widths.items()), default=(0, separator == ","))
+def _separator(lines: list[str]) -> str:
+    """The mark that splits most lines into the same number of cells."""
+    bare = _QUOTED.sub("x", "\n".join(lines)).split("\n")
+
+    def regularity(mark: str) -> tuple[int, int]:
+        widths = Counter(line.count(mark) for line in bare if mark in line)
+        return max(((count, width) for width, count in widths.items()), default=(0, mark == ","))
+
+    best = max(SEPARATORS, key=regularity)
+    # R separates by spaces, which otherwise belong to the values.
+    spaced = not regularity(best)[0] and " " in bare[0] and regularity(" ")[0] >= len(bare) - 1 > 0
+    return " " if spaced else best
+
+
+def _has_row_names(names: list[str], rows: list[list[str]], separator: str, lines: list[str]) -> bool:
+    """Whether each row starts with a label of its own that the header lacks, as R's write.table has it."""
+    if not rows or any(len(row) != len(names) + 1 for row in rows) or len({row[0] for row in rows}) < len(rows):
+        return False
+    # A decimal comma that is not in quotation marks adds a cell too.
+    decimals = separator == "," and all(re.match(r'[^"].*,-?\d+,\d+(,|$)', line) for line in lines if line)
+    return not decimals and sum(bool(row[-1].strip()) for row in rows) > len(rows) / 2
 
 
 def _split(path: Path, body: str, separator: str, width: int, first: int) -> tuple[list[pa.Array], list[str]]:

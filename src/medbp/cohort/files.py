@@ -41,15 +41,17 @@ def read_bytes(path: Path, count: int = -1) -> bytes:
         raise InputError(f"{path} cannot be opened: {error.strerror}. Close it in other programs.") from None
 
 
+def encoding_of(data: bytes) -> str:
+    """Bytes that are no text at all get UTF-8, in which they fail."""
+    return chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"] or "utf-8"
+
+
 def read_text(path: Path, encoding: str | None = None) -> str:
     data = read_bytes(path)
-    encoding = encoding or chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
-    if encoding is None:
-        raise InputError(f"{path.name} is not text. Save it as CSV, Excel, SPSS, Stata, SAS or Parquet.")
     try:
-        return io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff")
+        return io.TextIOWrapper(io.BytesIO(data), encoding or encoding_of(data)).read().removeprefix("\ufeff")
     except (UnicodeError, LookupError):
+        cause = f"cannot be read as {quoted(encoding)}" if encoding else "is not text in a usual encoding"
         raise InputError(
-            f"{path.name} cannot be read as {quoted(encoding)}. Save it as UTF-8, "
-            'or name its encoding in the spec, such as encoding = "big5".'
+            f'{path.name} {cause}. Save it as UTF-8, or name its encoding in the spec, such as encoding = "big5".'
         ) from None

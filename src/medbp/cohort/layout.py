@@ -9,11 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from medbp.cohort.errors import InputError
+from medbp.cohort.errors import InputError, listed
 from medbp.cohort.table import Table, matches
-from medbp.cohort.words import fold
+from medbp.cohort.words import MISSING, fold
 
 TOP_ROWS = 50  # the header is sought among these
+_NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 _TOTAL = re.compile(
     r"((grand |sub-?)?totals?|sum|mean|average|median|count|summe|gesamt|[合总小共] ?计|平均值?|均值|汇总)"
     r"( ?[:(].*| ?\d.*)?"
@@ -28,6 +29,10 @@ def find_header(top: Sequence[Sequence[str]], wanted: Collection[str], stated: i
     """The index of the row that has most of the wanted names or, failing that, the first full row."""
     if stated:
         return stated - 1
+    # cBioPortal describes the columns in several # lines. One such line is a header, as with # for a row's number.
+    comments = next((index for index, row in enumerate(top) if row and not row[0].startswith("#")), 0)
+    if sum(len(row) > 1 and bool(row[1]) for row in top[:comments]) > 1 and not _has_numbers(top[comments]):
+        return comments + find_header(top[comments:], wanted, None)
     names = {fold(name) for name in wanted}
     hits = [len(names.intersection(map(fold, row))) for row in top] if names else []
     if any(hits):
@@ -37,6 +42,34 @@ def find_header(top: Sequence[Sequence[str]], wanted: Collection[str], stated: i
     # One name may be absent, as above the row numbers that R and pandas write.
     enough = min(full, max(2, min(full - 1, 0.8 * full)))
     return next((index for index, count in enumerate(filled) if count >= enough), 0)
+
+
+def _has_numbers(row: Sequence[str]) -> bool:
+    return any(_NUMBER.fullmatch(cell) for cell in row)
+
+
+def require_header(table: Table, wanted: Collection[str]) -> Table:
+    """Refuse a table whose first patient would become the column names."""
+    named = table.reading.header_row or any(name in table for name in wanted)
+    numbered = table.names == [str(place) for place in range(len(table.names))]  # as pandas names columns
+    if named or numbered or not _has_numbers(table.names) or not all(_is_value(*pair) for pair in _pairs(table)):
+        return table
+    raise InputError(
+        f"{table.file} has no column names: its first row ({listed(table.names, 4)}) looks like a patient. "
+        "Add a row of names above it. If these are the names, give that row's number, such as header_row = 1."
+    )
+
+
+def _is_value(name: str, cells: pa.Array) -> bool:
+    """Whether a column's name could be one of its values."""
+    texts = [text for text in map(fold, cells[:2000].to_pylist()) if text not in MISSING]
+    numbers = [float(text.replace(",", ".")) for text in texts if _NUMBER.fullmatch(text)]
+    if fold(name) in MISSING or fold(name) in texts or re.fullmatch(r"column \d+", name):
+        return True
+    if len(numbers) > len(texts) / 2:
+        low, high = min(numbers), max(numbers)
+        return bool(_NUMBER.fullmatch(name)) and 2 * low - high <= float(name.replace(",", ".")) <= 2 * high - low
+    return len(set(texts)) > len(texts) / 2  # identifiers, dates and free text do not recur
 
 
 def trim(table: Table) -> Table:

@@ -14,6 +14,7 @@ from medbp.cohort.columns import Column, has_signs, is_blank
 from medbp.cohort.errors import InputError, listed, quoted
 from medbp.cohort.formats import open_table
 from medbp.cohort.keys import Reading
+from medbp.cohort.labels import labelled_amounts
 from medbp.cohort.numbers import read_numbers
 from medbp.cohort.schema import Input, Schema
 from medbp.cohort.symptoms import SymptomLists
@@ -97,7 +98,7 @@ def patients_in(table: Table, schema: Schema) -> NewPatients:
 
 
 def _fractions(schema: Schema, inputs: pd.DataFrame) -> list[str]:
-    """Excel stores 30% as 0.3, which lies within the range of a column that was typed as percentages."""
+    """A program may write 30% as 0.3, which lies within the range of a column that was typed as percentages."""
     return [
         f"{quoted(known.name)} was in % in training, and no value here is above 1. If 0.3 means 30%, write it as 30."
         for known in schema.columns
@@ -132,6 +133,11 @@ def _numbers(table: Table, known: Input, strict: bool) -> Conformed:
             f"{table.cell(known.name, numbers.other_unit[0])}, but the main table's unit is {quoted(known.unit)}. "
             "Convert the column to that unit."
         )
+    if numbers.unit == "%" and not known.unit and 0 < (known.high or 0) < min(2, np.nanmax(numbers.values)):
+        raise InputError(
+            f"Column {quoted(known.name)} of {table.file} is in %, but the training table had fractions, as Excel "
+            "stores them. Write each as a fraction: 0.3 for 30%."
+        )
     unknown = np.asarray(pc.is_in(table[known.name], pa.array([*numbers.unread, *numbers.other_unit], pa.string())))
     if not strict:
         numbers.unread.clear()
@@ -142,12 +148,18 @@ def _levels(table: Table, known: Input) -> Conformed:
     cells = Distinct.of(table[known.name])
     signs = known.signs or has_signs(cells)
     place = {meaning(level): code for code, level in enumerate(known.levels)}
+    for stored, label in table.labels(known.name).items():  # the training table may have had the bare codes
+        if meaning(stored) in place:
+            place.setdefault(meaning(label), place[meaning(stored)])
+    amounts = labelled_amounts(table, known.name)
     missing, unseen = -1, -2
 
     def code(text: str) -> float:
         if is_blank(table, text, signs):
             return missing
         found = truth(text) if known.kind == "yes/no" else place.get(meaning(text))
+        if found is None and known.kind == "yes/no" and amounts.get(text) in (0, 1):
+            return amounts[text]
         return unseen if found is None else found
 
     codes = cells.map(code, np.int32)

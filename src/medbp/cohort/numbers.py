@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from medbp.cohort.decimals import Mark, either_way, looks_grouped, points_may_group, settle
 from medbp.cohort.errors import InputError, listed, quoted
+from medbp.cohort.labels import labelled_amounts
 from medbp.cohort.table import Distinct, Table, matches
 from medbp.cohort.words import fold
 
@@ -23,6 +24,8 @@ _TYPED = re.compile(
     r"(?P<unit>(?:[x×*] ?10\^?[0-9]+)?(?:[%‰°/€$£]|[^\W\d_])[^\s\d]{0,11}?(?:[23]|1\.73 ?m2)?(?: old)?)?"
     r" ?[↑↓*]?"
 )
+# 85+ years and 90 or older. Up to 4+ is a grade.
+_OPEN_END = re.compile(r"(?<=\d)(?:(?<=\d\d)|(?<=[5-9])) ?\+| (?:or|and) (?:older|over|more|above)$|及?以[上下]$")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:(?:\1\d{3})+|(?:\1\d{3})*(?!\1)[.,]\d+)")
 _AGE = ("age", "年龄")
 _UNITS = {
@@ -48,6 +51,7 @@ class Numbers:
     mark: Mark | None = None  # set if values such as 1,234 had to be settled
     usual_unit: str | None = None  # the training table's; a cell in another unit is left unread
     other_unit: list[str] = field(default_factory=list)
+    labelled: dict[str, float] = field(default_factory=dict)  # the amounts behind value labels
 
     @property
     def unit(self) -> str | None:
@@ -67,10 +71,14 @@ class Numbers:
         """The values, unless a cell is not a number or the cells differ in unit."""
         if self.unread:
             text = next(iter(self.unread))
+            # A cell with a digit in it most likely holds a true value, which `missing` would erase.
+            words = [word.strip() for word, _ in self.unread.most_common() if not re.search(r"\d", word)][:8]
+            line = self.table.reading.missing_line({self.name: words})
             raise InputError(
                 f"{self.table.cell(self.name, text)}, which is not a number ({self.unread.total():,} such "
-                f"cell(s)). Correct it{advice}. If it stands for a missing value, put this line in the spec: "
-                + self.table.reading.missing_line({self.name: [text.strip()]})
+                f"cell(s)). Correct it{advice}."
+                + f" If these stand for missing values, put this line in the spec: {line}"
+                * bool(words)
             )
         if len(self.units) > 1 or (self.units and self._bare_cells_differ()):
             units = listed(self.units) + " and none" * (len(self.units) == 1)
@@ -90,7 +98,10 @@ class Numbers:
         if word in self.table.missing_words or word in ("-", "none"):
             self.missing_words += count * bool(word)
             return np.nan
+        if text in self.labelled:
+            return self.labelled[text]
         value = np.inf
+        word, open_ended = _OPEN_END.subn("", word, count=1)
         if (parts := _TYPED.fullmatch(word)) and parts["unit"] not in ("a", "b", "c"):  # 3a is a stage
             digits = re.sub("[ ']", "", parts["digits"])
             if re.match(either_way(doubtful or ","), digits):
@@ -107,15 +118,20 @@ class Numbers:
         if unit and self.usual_unit and unit != self.usual_unit:
             self.other_unit.append(text)
             return np.nan
-        self.bounds += count * bool(parts["bound"])
+        self.bounds += count * bool(parts["bound"] or open_ended)
         if unit:
             self.units[unit] += count
             self.with_unit.append(value)
         return value
 
 
-def read_numbers(table: Table, name: str, usual_mark: Mark | None = None, usual_unit: str | None = None) -> Numbers:
-    """Arrow reads the plain cells; the others are parsed once for each distinct text."""
+def read_numbers(
+    table: Table, name: str, usual_mark: Mark | None = None, usual_unit: str | None = None, *, by_code: bool = True
+) -> Numbers:
+    """Arrow reads the plain cells; the others are parsed once for each distinct text.
+
+    With `by_code`, a value label is read as the number that it stands for.
+    """
     cells, doubtful = table[name], ""
     try:
         values = _cast(cells)
@@ -133,6 +149,7 @@ def read_numbers(table: Table, name: str, usual_mark: Mark | None = None, usual_
     rest |= np.abs(values) > LARGEST
 
     found, distinct = Numbers(table, name, values, usual_unit=usual_unit), Distinct.of(table[name].filter(rest))
+    found.labelled = labelled_amounts(table, name) if by_code and not usual_unit else {}
     parsed = [
         found.parse(text, int(count), doubtful, usual_mark, grouped)
         for text, count in zip(distinct.texts, distinct.counts, strict=True)
@@ -143,6 +160,8 @@ def read_numbers(table: Table, name: str, usual_mark: Mark | None = None, usual_
     values[coded] = np.nan
     emptied = pc.not_equal(table[name], table.columns[table.position(name)])
     found.missing_words += int(coded.sum()) + emptied.true_count
+    if usual_unit == "%" and table.names[table.position(name)] in table.percentages:
+        values[:] = (values * 100).round(10)
     return found
 
 

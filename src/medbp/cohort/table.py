@@ -49,6 +49,7 @@ class Table:
     separator: str | None = None  # None for formats that store numbers as numbers
     remarks: list[str] = field(default_factory=list)
     codes: dict[str, dict[str, str]] = field(default_factory=dict)  # column -> stored code -> value label
+    percentages: frozenset[str] = frozenset()  # the columns in which Excel shows 0.3 as 30%
     known: dict[str, Any] = field(default_factory=dict)  # what the whole file has shown, worked out once
 
     def __len__(self) -> int:
@@ -96,10 +97,16 @@ class Table:
         found: dict[int, list[str]] = {}
         for name, codes in self.reading.missing_by_column.items():
             if name in self:
-                position = self.position(name)
-                labels = self.codes.get(self.names[position], {})
-                found.setdefault(position, []).extend([*codes, *(labels[code] for code in codes if code in labels)])
+                found.setdefault(self.position(name), []).extend(codes)
+        for name, labels in self.codes.items():
+            codes = [*self.reading.missing_by_column.get(EVERY_COLUMN, []), *found.get(self.position(name), [])]
+            if named := [labels[code] for code in codes if code in labels]:
+                found.setdefault(self.position(name), []).extend(named)
         return found
+
+    def labels(self, name: str) -> dict[str, str]:
+        """A column's value labels, by their stored codes."""
+        return self.codes.get(self.names[self.position(name)], {})
 
     def missing_codes(self, name: str) -> list[str]:
         """All that the spec lists as missing in a column."""
@@ -158,6 +165,8 @@ def text_of(cell: Any) -> str:
         return repr(cell).removesuffix(".0")
     if isinstance(cell, datetime.datetime):
         return cell.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(cell, datetime.timedelta):
+        return f"{text_of(cell / datetime.timedelta(days=1))} days"
     return str(cell)
 
 

@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from python_calamine import CalamineSheet, CalamineWorkbook
@@ -14,6 +15,7 @@ from medbp.cohort.keys import Reading
 from medbp.cohort.layout import TOP_ROWS, find_header
 from medbp.cohort.table import Table, text_of, texts_of
 from medbp.cohort.words import fold
+from medbp.cohort.xlsx import Appearance, appearance, check_unpacked_size
 
 
 class SeveralSheets(InputError):
@@ -24,8 +26,8 @@ class SeveralSheets(InputError):
 
 
 def read_workbook(path: Path, reading: Reading, wanted: Collection[str]) -> Table:
-    if zipfile.is_zipfile(path):
-        _check_unpacked_size(path)
+    if packed := zipfile.is_zipfile(path):
+        check_unpacked_size(path)
     merges = path.suffix.lower() != ".ods"  # calamine does not report them there
     with path.open("rb") as file:
         sheet = _choose_sheet(path, CalamineWorkbook.from_filelike(file), reading.sheet, merges)
@@ -39,23 +41,32 @@ def read_workbook(path: Path, reading: Reading, wanted: Collection[str]) -> Tabl
     header = find_header(top_rows, wanted, reading.header_row)
     if header + 1 >= len(rows):
         raise InputError(f"{path.name} has no rows below its header. Check the file, sheet and header_row.")
+    look = appearance(path, sheet.name) if packed else Appearance()
+    names, numbers = top_rows[header], np.arange(header + 2, len(rows) + 1)
+    fractions = frozenset(" ".join(names[at].split()) for at in _show_percentages(rows, look.percent, header + 1))
+    hidden = sum(header < row < len(rows) and any(cell != "" for cell in rows[row]) for row in look.hidden)
+    remark = (
+        f"{path.name}: {hidden:,} row(s) are hidden in Excel, as by a filter, and were read like the others. "
+        "To leave them out, copy the visible rows to a new workbook."
+    )
     columns = [texts_of(cells) for cells in zip(*rows[header + 1 :], strict=True)]
-    return Table(path.name, top_rows[header], columns, np.arange(header + 2, len(rows) + 1), reading)
+    return Table(path.name, names, columns, numbers, reading, remarks=[remark] * bool(hidden), percentages=fractions)
 
 
-def _check_unpacked_size(path: Path) -> None:
-    """Calamine holds a sheet as one rectangle, so a single stray cell far away can exhaust memory."""
-    with zipfile.ZipFile(path) as archive:
-        check_size(path, size=sum(part.file_size for part in archive.infolist()))
-        for name in archive.namelist():
-            rows = columns = 0
-            with archive.open(name) as part:
-                while "worksheets/" in name and (block := part.read(1 << 22)):
-                    cells = re.findall(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>', block)
-                    for letters in {letters for letters, _ in cells}:
-                        columns = max(columns, sum((c - 64) * 26**i for i, c in enumerate(letters[::-1])))
-                    rows = max(rows, int(cells[-1][1]) if cells else 0)
-                    check_size(path, rows=rows, columns=columns)
+def _show_percentages(rows: list[list[Any]], percent: dict[int, set[int]], first: int) -> list[int]:
+    """Write 0.3 as 30% where the column also has percentages as typed, such as <5%. Returns the other columns."""
+    fractions = []
+    for column, marked in percent.items():
+        cells = {row: rows[row][column] for row in range(first, len(rows)) if column < len(rows[row])}
+        stored = {row for row in marked if isinstance(cells.get(row), int | float)}
+        # A bare number of at most 1 among them is a fraction that has lost its format.
+        others = [cell for row, cell in cells.items() if row not in stored]
+        if any("%" in fold(cell) if isinstance(cell, str) else isinstance(cell, float) and cell > 1 for cell in others):
+            for row in stored:
+                rows[row][column] = f"{text_of(round(cells[row] * 100.0, 10))}%"
+        elif stored:
+            fractions.append(column)
+    return fractions
 
 
 def _choose_sheet(path: Path, book: CalamineWorkbook, stated: str | int | None, merges: bool) -> CalamineSheet:
