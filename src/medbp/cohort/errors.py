@@ -1,5 +1,6 @@
 """The one error that users are meant to read, and the pieces of its messages."""
 
+import json
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -19,6 +20,11 @@ def listed(texts: Iterable[object], most: int = 8) -> str:
     items = list(texts)
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(map(quoted, items[:most])) + rest
+
+
+def spec_line(key: str, value: str | bool | list[str]) -> str:
+    """A line to paste into the spec."""
+    return f"{key} = {json.dumps(value, ensure_ascii=False)}".replace("\x7f", "\\u007f")
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
