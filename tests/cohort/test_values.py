@@ -91,6 +91,7 @@ def test_mixed_units_are_refused(read):
         (["<60", "≥60"], ["<60", "≥60"]),
         (["-", "1+", "2+"], ["-", "1+", "2+"]),
         (["M", "male", "male", "F"], ["F", "male"]),
+        (["le\x02ft", "left", "right\x7f"], ["left", "right"]),
     ],
 )
 def test_categories(read, cells, levels):
@@ -110,6 +111,12 @@ def test_day_and_month_are_never_guessed(read):
     assert read(["03/04/2020", "13/04/2020"])[0].month == 4
     with pytest.raises(InputError, match="not a date"):
         read(["13/04/2020", "14/04/2020", "04/15/2020"])
+
+
+@pytest.mark.parametrize("form", [" {}", "{} ", "'{}", "{}\u00a0"])
+def test_a_padded_amount_is_no_excel_date(form, read):
+    costs = [16623.56, 41200, 23950.5]
+    assert list(read([form.format(cost) for cost in costs])) == costs
 
 
 def test_leading_zeros_stay(read):

@@ -52,7 +52,8 @@ def named_as_follow_up(name: str, kind: Kind) -> bool:
 
 def holds_dates(table: Table, name: str) -> bool:
     """A bare number counts only if it has the form 20120124."""
-    return _mostly(table, name, lambda text: not re.fullmatch(r"-?\d{0,7}([.,]\d*)?", text) and possible_dates(text))
+    amount = re.compile(r"-?\d{0,7}([.,]\d*)?")
+    return _mostly(table, name, lambda text: not amount.fullmatch(fold(text)) and possible_dates(text))
 
 
 def date_columns(table: Table, names: Iterable[str]) -> list[str]:

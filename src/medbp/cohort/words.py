@@ -19,7 +19,8 @@ _SAME = (
     | dict.fromkeys(("m", "男", "男性"), "male")
     | dict.fromkeys(("f", "女", "女性"), "female")
 )
-_PLAIN = str.maketrans("−–—‐’", "----'", "\x00\u200b\u200e\u200f\ufeff")
+_CONTROL = "".join(character for character in map(chr, [*range(32), 127]) if not character.isspace())
+_PLAIN = str.maketrans("−–—‐’", "----'", _CONTROL + "\u200b\u200e\u200f\ufeff")
 _STAGE = re.compile(r"(?:stage ?)?(iv|i{1,3}|[0-4]) ?([abc][12]?)? ?期?")
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 
