@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` is instant."""
 
+import io
 import logging
 import signal
 import sys
@@ -24,6 +25,13 @@ Sheet = Annotated[str | None, typer.Option(help="A workbook's sheet: its name, o
 Encoding = Annotated[str | None, typer.Option(help="Such as gb18030.")]
 Decimal = Annotated[str | None, typer.Option(help="The decimal mark: . or ,")]
 HeaderRow = Annotated[int | None, typer.Option(help="The row of column names, from 1.")]
+
+
+@app.callback()
+def any_console() -> None:
+    # A console in GBK, say, lacks some characters. Python already escapes them on standard error.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @contextmanager

@@ -1,7 +1,8 @@
 """Executing a notebook with papermill."""
 
-import json
+import builtins
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Callable, Mapping
@@ -16,12 +17,15 @@ from jupyter_client.manager import AsyncKernelManager
 
 from medbp.cohort import InputError
 from medbp.cohort.spec import load_spec
-from medbp.parameters import check_parameters
-from medbp.report.folder import check_writable, publish, written_files
+from medbp.parameters import SET_BY_THE_COMMAND, check_parameters
+from medbp.report.folder import check_writable, publish, shareable, written_files
+from medbp.watchdog import watching
 
 PACKAGE = Path(__file__).parent
 # A wheel carries the notebooks inside the package; a checkout keeps them at its root.
 NOTEBOOKS = PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parents[1] / "notebooks"
+_ROOM_FOR_SOCKETS = 70  # bytes of a folder's path; a socket's whole path may have only 103
+_FOLDERS = re.compile(r"(?<![\w.%)])(?:[A-Z]:)?[/\\](?:[^\s/\\](?:[^\n/\\:]*[^\s/\\])?[/\\])+")
 
 
 class NotebookError(RuntimeError):
@@ -39,25 +43,55 @@ def run_study(spec: Path, out: Path, parameters: Mapping[str, Any], progress: Ca
 
 def run_notebook(name: str, out: Path, parameters: dict[str, Any], progress: Callable[[str], None]) -> None:
     """Execute a notebook into `out`. Earlier output stays whole until the run has succeeded."""
-    with tempfile.TemporaryDirectory(prefix="medbp-") as scratch:
+    short = "/tmp" if os.name == "posix" and len(os.fsencode(tempfile.gettempdir())) > _ROOM_FOR_SOCKETS else None
+    with (
+        tempfile.TemporaryDirectory(prefix="medbp-") as scratch,
+        tempfile.TemporaryDirectory(prefix="medbp-", dir=short) as sockets,
+        watching(scratch, sockets) as watch,
+    ):
         staging = Path(scratch, "out")
-        executed = _execute(_read(name), parameters | {"out": staging.as_posix()}, scratch, progress)
-        executed.metadata.papermill.update(input_path=f"notebooks/{name}.py", output_path=f"{name}.ipynb")
-        text = nbformat.writes(executed).replace(staging.as_posix(), json.dumps(out.as_posix())[1:-1])
+        executed = _execute(_read(name), parameters | {"out": staging.as_posix()}, sockets, watch, progress)
+        text = _without_paths(executed, name, parameters | {"out": str(out)}, staging)
         publish(out, written_files(staging) | {f"{name}.ipynb": text.encode()})
+
+
+def _without_paths(executed: Any, name: str, parameters: dict[str, Any], staging: Path) -> str:
+    """The notebook as text, without this machine's folders, which hold the user's name."""
+    shown = parameters | {key: shareable(parameters[key]) for key in SET_BY_THE_COMMAND if key in parameters}
+    executed.metadata.papermill.update(input_path=f"notebooks/{name}.py", output_path=f"{name}.ipynb", parameters=shown)
+    for cell in executed.cells:
+        if "injected-parameters" in cell.metadata.get("tags", []):
+            cell.source = "".join(["# Parameters", *(f"\n{key} = {value!r}" for key, value in shown.items())])
+        for output in cell.get("outputs", []):
+            if output.output_type == "stream":  # a library's warning names its file
+                output.text = _FOLDERS.sub("", output.text.replace(str(staging), shown["out"]))
+    return str(nbformat.writes(executed))
 
 
 def _read(name: str) -> Any:
     return jupytext.read(NOTEBOOKS / f"{name}.py")
 
 
-def _execute(notebook: Any, parameters: dict[str, Any], scratch: str, progress: Callable[[str], None]) -> Any:
+def _execute(
+    notebook: Any,
+    parameters: dict[str, Any],
+    sockets: str,
+    watch: Callable[[int], None],
+    progress: Callable[[str], None],
+) -> Any:
     class OwnKernel(AsyncKernelManager):
         """This interpreter, whatever kernels the user has installed, reached without a network port."""
 
         def __init__(self, **options: Any) -> None:
-            private = {"transport": "ipc", "ip": f"{scratch}/kernel"} if os.name == "posix" else {}
+            private = {"transport": "ipc", "ip": f"{sockets}/kernel"} if os.name == "posix" else {}
+            private["connection_file"] = f"{sockets}/kernel.json"
             super().__init__(**options, **private, kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+            own = os.environ | {"IPYTHONDIR": sockets}  # not the user's profile, whose folder may be read-only
+            await super().start_kernel(**options, env=own)
+            if group := getattr(self.provisioner, "pgid", None):  # Windows has none
+                watch(group)
 
         def format_kernel_cmd(self, extra_arguments: list[str] | None = None) -> list[str]:
             quiet = "--log-level=CRITICAL"  # or it may report the signal that shuts it down as an error
@@ -82,4 +116,6 @@ def _execute(notebook: Any, parameters: dict[str, Any], scratch: str, progress: 
     except papermill.PapermillExecutionError as error:
         if error.ename == InputError.__name__:
             raise InputError(error.evalue) from None
+        if issubclass(getattr(builtins, error.ename, Exception), OSError):  # such as a full disk
+            raise OSError(error.evalue) from None
         raise NotebookError(str(error)) from None

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 import zipfile
 
 import pandas as pd
@@ -21,7 +22,9 @@ def finished(tmp_path_factory):
         if study not in folders:
             folder = tmp_path_factory.mktemp(study)
             write_study(folder, study)
-            done = command(folder, "medbp", *QUICK_RUN, "--out", "out", "--jobs", "1")
+            spec = folder / "study.toml"
+            spec.write_text(spec.read_text().replace('table = "', f'table = "{folder.as_posix()}/'))
+            done = command(folder, "medbp", "run", spec, "--quick", "--out", folder / "out", "--jobs", "1")
             assert done.returncode == 0, done.stderr
             (folder / "log.txt").write_text(done.stdout + done.stderr)
             folders[study] = folder
@@ -50,6 +53,7 @@ def test_the_promised_files_and_keys(finished, study):
 def test_nothing_private_is_written(finished, study):
     folder = finished(study)
     texts = [path.read_text() for path in folder.glob("out/**/*.*") if path.suffix not in (".png", ".xlsx")]
+    assert not [text for text in texts if folder.parent.name in text or sys.prefix in text]
     with zipfile.ZipFile(folder / "out/tables/tables.xlsx") as workbook:
         texts += [workbook.read("xl/sharedStrings.xml").decode(), (folder / "log.txt").read_text()]
     words = re.sub(

@@ -63,7 +63,7 @@ def _little_overfitting(r2: float, parameters: int, max_r2: float) -> float:
 def minimum_sample_size(cohort: "Cohort") -> SampleSize:
     """The size that this cohort's regression needs. A network has more weights, and needs more."""
     parameters, share = len(cohort.schema.names), cohort.events / len(cohort)
-    assumption = f"{ASSUMED_SHARE:.0%} of the largest possible Cox-Snell R²"
+    assumption = f"{ASSUMED_SHARE:.0%} of the largest possible Cox-Snell R-squared"
     if cohort.spec.kind == "diagnosis":
         needed = binary(ASSUMED_SHARE * max_r2_binary(share), parameters, share)
     elif horizon := cohort.spec.outcome.horizon:
@@ -71,7 +71,7 @@ def minimum_sample_size(cohort: "Cohort") -> SampleSize:
         needed = survival(ASSUMED_SHARE * max_r2_survival(share), parameters, share / follow_up, horizon, follow_up)
     else:
         needed = continuous(ASSUMED_SHARE, parameters, float(cohort.y.mean()), float(cohort.y.std(ddof=1)))
-        assumption = f"an R² of {ASSUMED_SHARE}"
+        assumption = f"an R-squared of {ASSUMED_SHARE}"
     return SampleSize(
         needed,
         f"By Riley's criteria, a regression with {parameters:,} candidate parameter{'s' * (parameters != 1)} "

@@ -1,10 +1,10 @@
 """The share of correctly ranked pairs, in n log n time: the AUC, Harrell's C and Uno's C."""
 
 import numpy as np
-from numba import njit
 
 from medbp.evaluation.arrays import Floats, Ints, Mask
 from medbp.evaluation.estimate import Estimate, undefined
+from medbp.network.compiling import kernel
 
 
 def concordance(stage: Floats, risk: Floats, leads: Floats, follows: Floats, folds: Ints) -> Estimate:
@@ -35,7 +35,7 @@ def _rarer(first: Mask, second: Mask) -> Mask:
     return first if first.sum() <= second.sum() else second
 
 
-@njit(cache=True)
+@kernel
 def _weigh_later_rows(stage: Floats, latest_first: Ints, rank: Ints, weight: Floats) -> tuple[Floats, Floats]:
     """For each row, the weight of later rows of lower rank (equal ranks count half), and of all later rows."""
     n = len(stage)

@@ -36,7 +36,10 @@ def helper(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and cache it on disk with its helpers."""
     function.__qualname__ += f"_{_DIGEST}"
-    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # neither the install nor the home folder can be written
+        return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
 class FirstCompilation(event.Listener):

@@ -3,18 +3,21 @@
 import json
 import os
 import tempfile
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from medbp.cohort.errors import InputError
+from medbp.cohort.spec import Spec
 
 LEDGER = ".medbp-files.json"  # the files that medbp wrote, and so may replace or delete
 
 
 def check_writable(folder: Path, names: Iterable[str]) -> None:
-    """Refuse a folder in which one of `names` is someone else's file."""
+    """Refuse a folder that cannot be written, or in which one of `names` is someone else's file."""
     ours = _ledger(folder)
     for name in names:
         path = folder / name
@@ -23,14 +26,40 @@ def check_writable(folder: Path, names: Iterable[str]) -> None:
             blockers.append(path)
         if blockers:
             raise InputError(f"{blockers[0]} exists, and medbp did not write it. Move it, or choose another --out.")
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    with _writing(folder), tempfile.TemporaryFile(dir=nearest) as probe:
+        probe.write(b"medbp")
+
+
+def shareable(path: str) -> str:
+    """A path for an output file. One that leaves the working folder may name the user, and is cut to its last part."""
+    parts = PureWindowsPath(path)  # which understands both kinds of slash
+    return parts.name if parts.anchor or ".." in parts.parts or path.startswith("~") else parts.as_posix()
+
+
+def shareable_spec(spec: Spec) -> dict[str, Any]:
+    """The spec's keys for a manifest, without the user's folders or the names of rare symptoms."""
+    keys = spec.model_dump(exclude_defaults=True, exclude={"symptoms": {"synonyms"}})
+    for section, names in ((keys, ("table", "external", "cases")), (keys.get("orders", {}), ("table", "units"))):
+        section |= {name: shareable(section[name]) for name in names if isinstance(section.get(name), str)}
+    return keys
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OSError(f"{folder} cannot be written: {error.strerror or error}. Choose another folder.") from None
 
 
 def publish(folder: Path, files: Mapping[str, bytes]) -> None:
     """Replace medbp's earlier files with `files`. Nothing moves until all are safely on disk."""
     check_writable(folder, files)
     earlier = _ledger(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".medbp-") as staging:
+    with _writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    with _writing(folder), tempfile.TemporaryDirectory(dir=folder, prefix=".medbp-") as staging:
         staged = {name: Path(staging, str(place)) for place, name in enumerate(files)}
         for name, path in staged.items():
             path.write_bytes(files[name])

@@ -9,7 +9,7 @@ from medbp.cohort import Cohort
 from medbp.evaluation.saved_model import SavedModel
 from medbp.evaluation.validation import Validation
 from medbp.report.blocks import TEMPLATES
-from medbp.report.folder import check_writable
+from medbp.report.folder import check_writable, shareable_spec
 from medbp.report.page import Page
 from medbp.report.wording import answer, methods
 
@@ -44,7 +44,7 @@ class Report(Page):
             "table_sha256": self.cohort.table_sha256,
             "seed": self.seed,
             "quick": self.quick,
-            "spec": self.cohort.spec.model_dump(exclude_defaults=True, exclude={"symptoms": {"synonyms"}}),
+            "spec": shareable_spec(self.cohort.spec),
             "versions": {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
         }
         self.results |= {"study": self.cohort.spec.study, "answer": opening, "manifest": manifest}

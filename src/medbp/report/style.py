@@ -1,6 +1,7 @@
 """The one figure style, and how a figure becomes files."""
 
 import io
+import re
 import textwrap
 from collections.abc import Iterator
 from functools import cache
@@ -36,6 +37,7 @@ MODEL_STYLES: dict[str, dict[str, Any]] = {
     "paper_network": {"color": ORANGE, "marker": "s"},
     "tuned_network": {"color": GREEN, "marker": "D"},
 }
+_NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")  # control characters in a label
 WIDTH = 6.4  # inches; still legible when shrunk to a phone
 STYLE: dict[Any, Any] = {
     "font.size": 10,
@@ -91,7 +93,7 @@ def render(figure: Figure, note: str = "") -> dict[str, bytes]:
     figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     figure.set_layout_engine("none")  # laid out once is enough
     figure.savefig(png, format="png", dpi=300, pil_kwargs={"compress_level": 3})
-    return {"svg": svg.getvalue(), "png": png.getvalue()}
+    return {"svg": _NOT_XML.sub(b"", svg.getvalue()), "png": png.getvalue()}
 
 
 def _logarithmic_axes(figure: Figure) -> Iterator[Any]:
