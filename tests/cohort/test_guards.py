@@ -20,8 +20,8 @@ LEAKS = {
     "row numbers": ("breast", lambda p, r: r.permutation(200), "identifier"),
     "record numbers": ("breast", lambda p, r: [f"{n:07d}" for n in r.choice(99999, 200, False)], "identifier"),
     "status": ("colorectal", lambda p, r: p["status"] == "alive", "gives the outcome away"),
-    "months": ("colorectal", lambda p, r: (p["time"] / 30).round(), "follow-up time"),
-    "stay": ("pathway", lambda p, r: p["stay"] - 3 * (r.random(200) < 0.15), "length of stay"),
+    "months": ("colorectal", lambda p, r: (p["time"] / 30).round(), "outcome at the horizon"),
+    "stay": ("pathway", lambda p, r: p["stay"] - 3 * (r.random(200) < 0.15), "nearly equals the outcome"),
 }
 
 
@@ -130,13 +130,10 @@ def test_dates_names_and_numbers_of_people_are_flagged(people, load, name, cells
 
 
 def test_doubtful_cells_are_noted(people, load):
-    people.loc[:3, "age"] = 999
     people["smoker"], people["protein"] = ["yes", ""] * 100, ["阴性", "阳性", "弱阳性", "-"] * 50
     notes = " ".join(load(people, inputs=["age", "smoker", "protein"]).notes)
-    assert "add missing = [999]" in notes
     assert 'if empty means no, fill it in): "smoker"' in notes
     assert '"-" was read as missing' in notes
-    assert "add missing" not in " ".join(load(people, missing=[999]).notes)
 
 
 def test_dipstick_grades_have_two_spellings(people, load):

@@ -1,6 +1,5 @@
 """Codes among amounts: values that stand apart from the rest of a column, such as 999, -9 or 1900-01-01."""
 
-import json
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from medbp.cohort.errors import InputError, quoted
+from medbp.cohort.errors import InputError, quoted, spec_line
 from medbp.cohort.table import Table
 from medbp.cohort.words import fold
 
@@ -47,8 +46,8 @@ def check_codes(table: Table, columns: Mapping[str, NDArray[Any]], allow: Sequen
         raise InputError(
             "\n".join(sentences[:20])
             + "\nSuch a value is usually a code for missing, or a typing error. Correct the cells, or put this line "
-            f"at the top of the spec:\n{table.reading.missing_line(found)}\n"
-            f"If the values are true, keep them with allow = {json.dumps([*allow, *found], ensure_ascii=False)}."
+            f"at the top of the spec:\n  {table.reading.missing_line(found)}\n"
+            f"If the values are true, keep them with this line instead:\n  {spec_line('allow', [*allow, *found])}"
         )
     return notes
 

@@ -29,7 +29,7 @@ def _sections(cohort: Cohort) -> list[str]:
         if (column := known.get(reading.name)) and column.levels:
             details.insert(0, listed(column.levels))
         elif column and column.low is not None:
-            details.insert(0, f"within {column.low:,.12g} to {column.high:,.12g}")
+            details.insert(0, f"nearly all within {column.low:,.12g} to {column.high:,.12g}")
         columns.append([reading.name, reading.role, reading.kind, f"{reading.missing:,}", "; ".join(details)])
 
     lines = ["", "Columns", *_aligned(columns), "", "Cohort flow", *_flow(cohort, "Events", "Competing events")]

@@ -3,11 +3,16 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 
+import numpy as np
+
+from medbp.cohort.codes import check_codes
 from medbp.cohort.cohort import Cohort
 from medbp.cohort.columns import Column
-from medbp.cohort.errors import InputError, listed, quoted, suggestion
+from medbp.cohort.errors import InputError, listed, quoted, spec_line, suggestion
 from medbp.cohort.files import MAX_CELLS
 from medbp.cohort.leaks import Finding, LeakTest
+from medbp.cohort.numbered import check_numbered, looks_numbered
+from medbp.cohort.problems import all_problems
 from medbp.cohort.roles import (
     holds_dates,
     holds_identifiers,
@@ -64,15 +69,17 @@ def check_references(spec: Spec, table: Table, inputs: Collection[str]) -> None:
         raise InputError(f"nursing = {quoted(spec.nursing)} is not an input. Choose from {listed(inputs)}.")
 
 
-def _identifying(table: Table, name: str, column: Column, patients: int) -> Finding | None:
+def identifying(table: Table, name: str, column: Column, patients: int) -> Finding | None:
+    """Why a column's values must not be printed, if they must not."""
     if column.origin != "column":
         return None
     if holds_partial_dates(table, name):
         return Finding("looks like dates, which identify patients")
     if names_people(name, column):
         return Finding("seems to hold people's names or remarks, which the report would print")
-    if named_as_identifier(name) or holds_identifiers(table, name, column, patients):
-        if not named_as_identifier(name) and holds_pairs(table, name):
+    named = named_as_identifier(name) and not labels_groups(table, name, patients)
+    if named or holds_identifiers(table, name, column, patients):
+        if not named and holds_pairs(table, name):
             return Finding("holds two numbers in a cell, such as 120/80, and each needs a column of its own")
         return Finding("looks like an identifier or free text")
     return None
@@ -80,15 +87,32 @@ def _identifying(table: Table, name: str, column: Column, patients: int) -> Find
 
 def suspect(table: Table, name: str, column: Column, leak: LeakTest) -> Finding | None:
     """What is wrong with a column as an input, if anything."""
-    finding = _identifying(table, name, column, leak.patients) or leak(column)
-    if column.origin == "column" and not (finding and finding.refuse) and named_as_follow_up(name, leak.kind):
+    finding = identifying(table, name, column, leak.patients) or leak(column)
+    survival = leak.kind == "survival" and column.origin == "column"
+    if survival and not (finding and finding.refuse) and named_as_follow_up(name):
         return Finding("is named like something known only after follow-up")
     return finding
 
 
 def check_inputs(spec: Spec, table: Table, columns: dict[str, Column], leak: LeakTest) -> list[str]:
     """Refuse flagged inputs that the spec does not allow. Returns notes."""
-    return _settle(spec, {name: suspect(table, name, column, leak) for name, column in columns.items()}, "inputs")
+    findings = {name: suspect(table, name, column, leak) for name, column in columns.items()}
+    allowed = set(map(fold, spec.allow))
+    numbers = {  # an input that has to go needs no further question
+        name: np.asarray(column.values)
+        for name, column in columns.items()
+        if (column.kind, column.origin) == ("number", "column")
+        and (fold(name) in allowed or not ((finding := findings[name]) and finding.refuse))
+    }
+    notes = []
+    with all_problems() as problems:
+        with problems.noted():
+            notes += _settle(spec, findings, "inputs")
+        with problems.noted():
+            notes += check_numbered(spec, numbers, leak.patients)
+        amounts = {name: values for name, values in numbers.items() if not looks_numbered(name, values, leak.patients)}
+        notes += check_codes(table, amounts, spec.allow)
+    return notes
 
 
 def check_labels(spec: Spec, table: Table, pooled: dict[str, Column], patients: int) -> list[str]:
@@ -96,7 +120,7 @@ def check_labels(spec: Spec, table: Table, pooled: dict[str, Column], patients: 
     names = [*spec.subgroups, spec.comparator if spec.study == "diabetes" else None]
     checked = set(map(fold, spec.inputs + spec.admission_inputs))
     findings = {
-        name: _identifying(table, name, pooled[name], patients)
+        name: identifying(table, name, pooled[name], patients)
         for name in names
         if name and fold(name) not in checked and not labels_groups(table, name, patients)
     }
@@ -117,7 +141,8 @@ def _settle(spec: Spec, findings: dict[str, Finding | None], place: str) -> list
         raise InputError(
             "\n".join(list(refused.values())[:20])
             + f"\nRemove such a column from {place}. If the flag is mistaken, or you mean to use it anyway, keep it "
-            f"with allow = [{listed([*spec.allow, *refused], 20)}]; the report will say so."
+            f"with this line at the top of the spec; the report will say so:"
+            f"\n  {spec_line('allow', [*spec.allow, *refused])}"
         )
     return notes + [f"{'Each of ' * (len(names) > 1)}{listed(names)} {reason}." for reason, names in weaker.items()]
 

@@ -54,7 +54,7 @@ def load_cohort(spec_path: str | Path) -> Cohort:
     listed_symptoms = [lists.cells.codes] if lists else []
     grouping = group_rows(rows, [columns[name].values for name in inputs] + listed_symptoms)
     pooled = {name: pool_rare(column, grouping.groups) for name, column in columns.items()}
-    known = {name: Input.of(name, column) for name, column in pooled.items()}
+    known = {name: Input.of(name, column, grouping.groups) for name, column in pooled.items()}
     symptoms = _common_symptoms(spec, lists, grouping.groups, columns, notes) if lists else []
 
     # Before the symptoms get their columns, which alone can fill the memory.
@@ -64,7 +64,7 @@ def load_cohort(spec_path: str | Path) -> Cohort:
     if lists:
         for name in symptoms:
             columns[name] = pooled[name] = lists.column(name)
-            known[name] = Input.of(name, columns[name])
+            known[name] = Input.of(name, columns[name], grouping.groups)
         inputs += symptoms
     check_references(spec, table, inputs)
 
@@ -84,7 +84,7 @@ def load_cohort(spec_path: str | Path) -> Cohort:
         check_enough(cohorts[-1], table.file, section)
 
     cohort, kept = cohorts[0], rows.of(rows.endpoints[0])
-    leak = LeakTest(spec.kind, cohort.y, cohort.patients, len(inputs))
+    leak = LeakTest(spec.kind, cohort.y, cohort.patients, len(inputs), spec.outcome.horizon)
     notes += check_inputs(spec, table.keep(kept), among({name: columns[name] for name in predictors}, kept), leak)
     notes += check_labels(spec, table, pooled, cohort.patients)
     for each in cohorts:

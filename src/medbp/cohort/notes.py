@@ -1,13 +1,10 @@
 """What weakens a study without stopping it."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from medbp.cohort.cohort import Cohort
 from medbp.cohort.errors import listed, quoted
 from medbp.cohort.spec import Spec
-
-MISSING_CODES = (-9999, -999, -99, -9, 99, 999, 9999)
 
 
 def unused_keys(spec: Spec) -> list[str]:
@@ -29,15 +26,6 @@ def cohort_notes(cohort: Cohort) -> list[str]:
         "Missing in more than 30% of rows": (empty > 0.3) & (distinct > 1),
     }
     notes = [f"{what}: {listed(found.index[found])}." for what, found in weak.items() if found.any()]
-    numbers = {
-        known.name: cohort.inputs[known.name].to_numpy() for known in cohort.schema.columns if known.kind == "number"
-    }
-    for code in MISSING_CODES:
-        if names := [name for name, values in numbers.items() if _holds_code(values, code)]:
-            notes.append(
-                f"{listed(names)}: {code} lies far from the other values and was read as a number. "
-                f"If it means missing, add missing = [{code}] to the spec."
-            )
     outcome = cohort.spec.outcome
     if outcome.horizon:
         censored = np.mean((cohort.y[:, 1] == 0) & (cohort.y[:, 0] < outcome.horizon))
@@ -47,11 +35,3 @@ def cohort_notes(cohort: Cohort) -> list[str]:
                 f"{outcome.horizon:g} {outcome.unit}, so results at the horizon rest on few patients."
             )
     return notes
-
-
-def _holds_code(values: NDArray[np.float64], code: int) -> bool:
-    """Whether `code` occurs and is over twice the size of any other value, or alone in being negative."""
-    if code not in values:
-        return False
-    others = values[~np.isin(values, MISSING_CODES) & ~np.isnan(values)]
-    return bool(len(others) and (np.abs(others).max() < abs(code) / 2 or code < 0 <= others.min()))

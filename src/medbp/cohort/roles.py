@@ -9,7 +9,6 @@ import pandas as pd
 from medbp.cohort.columns import Column
 from medbp.cohort.dates import possible_dates
 from medbp.cohort.privacy import FEWEST_PATIENTS
-from medbp.cohort.spec import Kind
 from medbp.cohort.table import Table, matches
 from medbp.cohort.words import fold
 
@@ -18,7 +17,7 @@ PATIENT = re.compile(
     r" ?(id|no|nr|number|code)$|住院号|病案号|病历号|门诊号|登记号|身份证|(患者|病人|病例)(编号|id)|^编号$"
 )
 _IDENTIFIER = re.compile(
-    r"\bid$|^(no|nr|row|index|serial|seqn|patient|subject|unnamed 0)$"
+    r"\bid$|^(no|nr|row|index|serial|seqn|patient|subject|unnamed 0|column 1)$"
     r"|^((first|last|full|family|given|patient) ?|sur)?name$"
     r"|\b(phone|telephone|e ?mail|address|postcode|ssn)$|姓名|名字|序号|编号|床号|电话|手机号|住址|地址|联系方式"
 )
@@ -26,13 +25,10 @@ _PEOPLE_OR_NOTES = re.compile(
     r"\b(surgeon|doctor|physician|radiologist|pathologist|consultant|nurse|next of kin|comments?|notes?|remarks?)$"
     r"|(医师|医生|护士|术者|联系人|备注)$"
 )
-_AFTERWARDS: dict[Kind, re.Pattern[str]] = {
-    "survival": re.compile(
-        r"\b(follow ?up|futime|survival|death|died|dead|vital status|censor(ed)?|recurrence|relapse|last contact)\b"
-        r"|^(os|dfs|pfs|rfs|dss)( (time|days|months|years|status|event))?$|随访|生存|死亡|复发|结局|转归"
-    ),
-    "pathway": re.compile(r"^(los|length of stay)\b|住院天数|住院日$"),
-}
+_AFTERWARDS = re.compile(
+    r"\b(follow ?up|futime|survival|death|died|dead|vital status|censor(ed)?|recurrence|relapse|last contact)\b"
+    r"|^(os|dfs|pfs|rfs|dss)( (time|days|months|years|status|event))?$|随访|生存|死亡|复发|结局|转归"
+)
 _EARLIER = re.compile(r"\b(family|history|previous|prior|baseline|predicted|expected|score|risk)\b|史|既往|术前|评分")
 
 
@@ -45,9 +41,9 @@ def named_as_identifier(name: str) -> bool:
     return bool(PATIENT.search(words_of(name)) or _IDENTIFIER.search(words_of(name)))
 
 
-def named_as_follow_up(name: str, kind: Kind) -> bool:
-    words = words_of(name)
-    return kind in _AFTERWARDS and bool(_AFTERWARDS[kind].search(words)) and not _EARLIER.search(words)
+def named_as_follow_up(name: str) -> bool:
+    """A recurrence foretells death too loosely for its values to show that it came later."""
+    return bool(_AFTERWARDS.search(words_of(name))) and not _EARLIER.search(words_of(name))
 
 
 def holds_dates(table: Table, name: str) -> bool:
@@ -87,9 +83,12 @@ def names_people(name: str, column: Column) -> bool:
 
 def labels_groups(table: Table, name: str, patients: int) -> bool:
     """Named like an identifier, but with values that many patients share: site_id, or an address of urban or rural."""
-    values, words = len(table[name].unique()), words_of(name)
+    words = words_of(name)
     coded = re.search(r"\b(id|no|nr|number|code)$|编号$", words) or PATIENT.search(words)
-    return bool(coded or (named_as_identifier(name) and values <= 4)) and values * FEWEST_PATIENTS <= patients
+    if not coded and not named_as_identifier(name):
+        return False
+    values = len(table[name].unique())
+    return bool(coded or values <= 4) and values * FEWEST_PATIENTS <= patients
 
 
 def holds_codes(table: Table, name: str) -> bool:
@@ -113,7 +112,11 @@ def holds_identifiers(table: Table, name: str, column: Column, patients: int) ->
     one_length = (
         distinct[0] >= 1e6 and len(f"{distinct[0]:.0f}") == len(f"{distinct[-1]:.0f}") and (distinct % 10).any()
     )
-    return bool(one_length or span <= 1.2 * len(distinct) or span < distinct[0] / 100 or holds_codes(table, name))
+    # In a small table all ages can differ and leave few gaps. Row numbers start at 1, or run past any age.
+    running = span <= 1.2 * len(distinct) and (distinct[0] <= 1 or distinct[-1] > 110)
+    # The row numbers of a subset have gaps, but still rise.
+    rising = (np.diff(values) >= 0).all() and span <= 10 * len(distinct) and (len(distinct) > 100 or distinct[0] <= 10)
+    return bool(one_length or running or rising or span < distinct[0] / 100 or holds_codes(table, name))
 
 
 def _mostly(table: Table, name: str, test: Callable[[str], object]) -> bool:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict
 from medbp.cohort.columns import Column, ColumnKind, Origin
 from medbp.cohort.decimals import Mark
 from medbp.cohort.keys import Reading
+from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.cohort.spec import Symptoms
 
 
@@ -21,7 +22,7 @@ class Input(BaseModel):
     name: str
     kind: ColumnKind
     levels: list[str] = []  # the first is the reference
-    low: float | None = None  # the training range, rounded outward
+    low: float | None = None  # the training range, which a few patients may exceed
     high: float | None = None
     decimal: Mark | None = None  # how training values such as 1,234 were read
     signs: bool = False  # "-" meant negative, not missing
@@ -29,9 +30,9 @@ class Input(BaseModel):
     unit: str | None = None  # as written in the training cells
 
     @classmethod
-    def of(cls, name: str, column: Column) -> Self:
+    def of(cls, name: str, column: Column, groups: NDArray[np.int64]) -> Self:
         levels = list(column.values.categories) if isinstance(column.values, pd.Categorical) else []
-        low, high = _outer_range(np.asarray(column.values)) if column.kind == "number" else (None, None)
+        low, high = _usual_range(np.asarray(column.values), groups) if column.kind == "number" else (None, None)
         return cls(
             name=name,
             kind=column.kind,
@@ -91,13 +92,17 @@ class Schema(BaseModel):
         return np.ascontiguousarray(matrix.T)
 
 
-def _outer_range(values: NDArray[np.float64]) -> tuple[float | None, float | None]:
-    """Round numbers strictly beyond the extremes, so that neither is a patient's own value. Zero is no secret."""
-    present = values[~np.isnan(values)]
-    if not len(present):
+def _usual_range(values: NDArray[np.float64], groups: NDArray[np.int64]) -> tuple[float | None, float | None]:
+    """Round numbers somewhat beyond the fifth patient from each end. An extreme, even if rounded, would show one."""
+    present = np.flatnonzero(~np.isnan(values))
+    rising = present[np.argsort(values[present])]
+    ends = [rows[np.sort(np.unique(groups[rows], return_index=True)[1])] for rows in (rising, rising[::-1])]
+    if len(ends[0]) < 2 * FEWEST_PATIENTS:
         return None, None
-    low, high = float(present.min()), float(present.max())
-    step = 10.0 ** math.floor(math.log10(max(high - low, abs(high) * 1e-6, 1e-30) / 5))
-    below, above = math.ceil(low / step - 1e-6) - 1, math.floor(high / step + 1e-6) + 1
-    below = max(below, 0) if low >= 0 else below
+    low, high = (float(values[rows[FEWEST_PATIENTS - 1]]) for rows in ends)
+    least = ((high - low) or abs(high) or 1) / 10
+    power = 10.0 ** math.floor(math.log10(max(least, abs(high) * 1e-9, 1e-30)))
+    step = next((size * power for size in (1, 2, 5) if size * power >= least), 10 * power)
+    below, above = math.floor(low / step - 0.5), math.ceil(high / step + 0.5)
+    below = max(below, 0) if low >= 0 else below  # zero is no secret
     return float(f"{below * step:.12g}"), float(f"{above * step:.12g}")
