@@ -46,8 +46,8 @@ def time_steps(spec: Path) -> dict[str, float]:
     timed("Cox table", lambda: regression_table(task, X, y, groups, names))
     timed("Importance", lambda: permutation_importance(comparison, X, sources, 0))
     timed("SHAP", lambda: explain(lambda rows: task.headline(network.predict(rows)), X, X[0], sources, 0))
-    curves = timed("Decision curves", comparison.decision_curves)
-    timed("Their figure", lambda: render(comparison_charts.decision_curves(curves)))
+    curves = timed("Decision curves", lambda: comparison.decision_curves(comparison.predictions))
+    timed("Their figure", lambda: render(comparison_charts.decision_curves(curves, task.when)))
     return seconds
 
 

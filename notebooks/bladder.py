@@ -144,7 +144,7 @@ published.show_remedies(report, experiment.remedies(changes, times, seed), times
 # %% [markdown]
 # ## Validated
 #
-# Four models now meet the same repeated folds, in which every patient is tested and no patient is on both sides.
+# The models now meet the same repeated folds, in which every patient is tested and no patient is on both sides.
 # Any cut of the inputs is made again inside each fold. **Discrimination** comes first: the AUC is the chance that a
 # case gets a higher risk than a control.
 

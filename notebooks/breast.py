@@ -119,7 +119,7 @@ breast.show_trainers(report, epochs, table6, most_epochs)
 # %% [markdown]
 # ## Validated
 #
-# Four models now meet the same repeated folds, in which every patient is tested and no patient is on both sides.
+# The models now meet the same repeated folds, in which every patient is tested and no patient is on both sides.
 # **Discrimination** comes first: the AUC is the chance that a case gets a higher risk than a control.
 
 # %%

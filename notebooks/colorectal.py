@@ -31,21 +31,21 @@ from sklearn.svm import SVC
 
 from medbp import BPRegressor
 from medbp.cohort import load_cohort
-from medbp.evaluation.models import Recipe, four_models
+from medbp.evaluation.models import four_models
 from medbp.evaluation.parallel import use_cores
 from medbp.evaluation.risk_groups import rivals_risk_groups
 from medbp.evaluation.tasks import Survival
-from medbp.evaluation.validation import for_recurrence, validate
+from medbp.evaluation.validation import validate
 from medbp.papers import load_paper
 from medbp.protocols.budget import choose_jobs, choose_reruns
 from medbp.protocols.colorectal import examples, single, stress
 from medbp.protocols.colorectal.cleaning import paper_cleaning
-from medbp.protocols.colorectal.competing import competing_deaths
+from medbp.protocols.colorectal.competing import competing_events
 from medbp.protocols.colorectal.experiment import Repeated, draws
-from medbp.protocols.colorectal.models import ClassOnly, Cox, Logistic, NoPredictors, PaperCurves, PaperNetwork, fusion
-from medbp.protocols.colorectal.records import Records, cleaning_table, outcomes
+from medbp.protocols.colorectal.models import ClassOnly, Cox, Logistic, NoPredictors, PaperNetwork, fusion, paper_recipe
+from medbp.protocols.colorectal.records import Records, cleaning_table
 from medbp.report import validated
-from medbp.report.patients import show_cohort
+from medbp.report.patients import show_cohort, show_flow
 from medbp.report.report import Report
 from medbp.report.studies.colorectal import comparisons, fits, follow_up
 
@@ -77,11 +77,10 @@ cleaned = records.cleaned(cleaning)
 passes, seeds = (1, 2) if quick else (3, 10)  # of five folds; of single fits
 
 fits.show_cleaning(report, records, cleaning_table(records, cleaning))
-fits.show_restored(report, single.restored_gain(records, cleaning, passes, seed))
+fits.show_restored(report, single.restored_gain(records, cleaning, passes, seed), records.limit)
 
 # %% [markdown]
-# The traditional models come first. Cox regression gives hazard ratios, and assumes that they stay the same over
-# time; a small P for proportional hazards says that one does not. Logistic regression gives odds ratios.
+# The traditional models come first. Cox regression screens the inputs, and logistic regression gives odds ratios.
 
 # %%
 fits.show_regressions(report, single.regression_tables(records, cleaning))
@@ -184,17 +183,18 @@ follow_up.show_censoring(report, lives, cleaned.limit)
 # %% [markdown]
 # ## Validated
 #
-# Four models now meet the same repeated folds, with every fitted step inside them. The tuned network is `BPSurvival`,
-# whose loss respects censoring and whose hazards need not be proportional. **Discrimination** comes first: Harrell's
-# C is the chance that, of two patients, the one who dies sooner was given the higher risk.
+# The models now meet the same repeated folds, with every fitted step inside them. The tuned network is `BPSurvival`,
+# whose loss respects censoring and whose hazards need not be proportional. All are judged up to the spec's **horizon**,
+# the time for which a risk is wanted. **Discrimination** comes first: Harrell's C is the chance that, of two patients,
+# the one who dies first, and before the horizon, was given the higher risk.
 
 # %%
-task = Survival(cohort.spec.outcome.horizon)
-paper_network = Recipe(cleaning, PaperCurves(network), target=outcomes(cohort))
-death = validate(cohort, task, four_models(task, paper_network), seed, repeats, quick)
+task = Survival(cohort.spec.outcome.horizon, cohort.spec.outcome.unit)
+death = validate(cohort, task, four_models(task, paper_recipe(cleaning, network, cohort, cohort)), seed, repeats, quick)
 validated.show_discrimination(report, death)
 follow_up.show_curve_source(report)
-follow_up.show_risk_groups(report, rivals_risk_groups(death.comparison))
+follow_up.show_competing_events(report, death, competing_events(cohort))
+follow_up.show_risk_groups(report, death, rivals_risk_groups(death.comparison))
 
 # %% [markdown]
 # **Calibration** asks whether a risk means what it says: of the patients given 20%, a fifth should die by the horizon.
@@ -208,7 +208,8 @@ validated.show_net_benefit(report, death)
 # ## Other patients, subgroups and inputs
 #
 # If the spec names an `external` table, the models are tested on it too. A model can also do well overall and badly
-# for some patients, or well for a poor reason.
+# for some patients, or well for a poor reason. The Cox table assumes that each hazard ratio stays the same over
+# time; a small P for proportional hazards says that one does not.
 
 # %%
 validated.show_details(report, death)
@@ -216,18 +217,19 @@ validated.show_details(report, death)
 # %% [markdown]
 # ## Recurrence
 #
-# If the spec has a recurrence, the same comparison follows for it. A patient who dies first can no longer relapse.
-# The models treat that as censoring, and we measure how far this raises the risk.
+# If the spec has a recurrence, the same comparison follows for it, on every patient whose recurrence is known. A
+# patient who dies first can no longer relapse, so death is a **competing event**, and each model has a hazard for both.
 
 # %%
 recurrence = None
-if cohort.spec.recurrence:
-    task = Survival(cohort.spec.recurrence.horizon)
-    paper_network = Recipe(cleaning, PaperCurves(network, recurrence=True), target=outcomes(cohort))
-    recurrence = validate(for_recurrence(cohort), task, four_models(task, paper_network), seed, repeats, quick)
+if relapses := cohort.recurrence:
+    task = Survival(relapses.spec.outcome.horizon, relapses.spec.outcome.unit)
+    models = four_models(task, paper_recipe(cleaning, network, cohort, relapses))
+    recurrence = validate(relapses, task, models, seed, repeats, quick)
     validated.show_discrimination(report, recurrence, "recurrence")
-    follow_up.show_competing_deaths(report, competing_deaths(everyone))
-    follow_up.show_risk_groups(report, rivals_risk_groups(recurrence.comparison), "recurrence")
+    show_flow(report, relapses, "recurrence-flow", "From the table to the cohort for recurrence.")
+    follow_up.show_competing_events(report, recurrence, competing_events(relapses), "recurrence")
+    follow_up.show_risk_groups(report, recurrence, rivals_risk_groups(recurrence.comparison), "recurrence")
     for show in (validated.show_calibration, validated.show_net_benefit, validated.show_details):
         show(report, recurrence, "recurrence")
 

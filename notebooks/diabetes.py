@@ -148,7 +148,7 @@ codings = {
 }
 models = four_models(task, paper_network)
 if has_grades(cohort.X):
-    pair = {name: models[name] for name in ("paper_network", "regression")}
+    pair = {"paper_network": paper_network, "regression": Recipe(penalised=task.regression)}
     beyond.show_grades(report, variants.judge_grades(cohort, pair, codings, seed, quick))
 else:
     report.say("No input has more than two values, so there are no grades to compare with 0/1.")
@@ -156,7 +156,7 @@ else:
 # %% [markdown]
 # ## Validated
 #
-# Four models now meet the same repeated folds. The paper's network keeps its coding and its most frequent symptoms;
+# The models now meet the same repeated folds. The paper's network keeps its coding and its most frequent symptoms;
 # regression and the tuned network get every input as it was recorded. **Discrimination** comes first: the AUC is
 # the chance that a case gets a higher risk than a control.
 

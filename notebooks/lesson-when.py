@@ -49,9 +49,10 @@ results = {
 when.show_leads(page, results, samples)
 
 # %% [markdown]
-# ## Regression, told the shape
+# ## Three kinds of regression
 #
-# The same samples also trained a regression with the true squares or the true product among its inputs.
+# The same samples also trained a regression held to straight lines, and one with the true squares or the true product
+# among its inputs.
 
 # %%
 when.show_scores(page, results)

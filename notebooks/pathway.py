@@ -38,7 +38,7 @@ from medbp.papers import load_paper
 from medbp.protocols.budget import choose_jobs, choose_reruns
 from medbp.protocols.pathway.experiment import Experiment, OnSample, against_paper
 from medbp.protocols.pathway.ladder import climb, conditions
-from medbp.protocols.pathway.overstays import count_overstays, with_expectation
+from medbp.protocols.pathway.overstays import count_overstays
 from medbp.protocols.pathway.units import nursing_column, shortening, treatment_units, typical_course
 from medbp.report import validated
 from medbp.report.patients import show_cohort
@@ -106,9 +106,9 @@ published.show_reruns(report, against_paper(many, chosen=9), facts)
 # %% [markdown]
 # ## Validated
 #
-# Four models now meet the same repeated folds, in which every stay is tested and no patient is on both sides. The
-# mean absolute error (**MAE**) decides between them. Each model also gives a 90% **prediction interval**, which
-# should cover nine held-out stays in ten.
+# The models now meet the same repeated folds, in which every stay is tested and no patient is on both sides. The
+# mean absolute error (**MAE**) of the predicted median decides between them. Each model also gives a mean, and a 90%
+# **prediction interval**, which should cover nine held-out stays in ten.
 
 # %%
 task, most_rows = Continuous(), 500
@@ -181,8 +181,8 @@ management.show_overstays(report, count_overstays(validation, admission))
 # %% [markdown]
 # ## Methods and files
 #
-# The last step writes report.html, results.json, model.json, the figures and the tables to `out`. The model keeps
-# the expected stay beside the regression and the tuned network.
+# The last step writes report.html, results.json, model.json, the figures and the tables to `out`. The model file
+# keeps the models for admission too, which `medbp predict` uses for a stay that has only just begun.
 
 # %%
-report.conclude(with_expectation(validation, admission))
+report.conclude(validation, admission=admission)

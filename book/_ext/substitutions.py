@@ -15,6 +15,7 @@ from typing import Any
 from built import ROOT, STUDIES, comparisons, judgements, read_json, results, runs
 from directives import badge
 
+from medbp.evaluation.intervals import NOT_ESTIMABLE
 from medbp.papers import load_paper
 from medbp.papers.verdicts import audit
 from medbp.report import blocks
@@ -43,7 +44,7 @@ def verdict(study: str, claim: str) -> str:
 
 def show(value: Any, format_spec: str = ".3f") -> str:
     text = blocks.show(value, format_spec)
-    if text == "–":
+    if text == "–" or NOT_ESTIMABLE in text:
         raise ValueError("the prose quotes a result that is undefined")
     return text
 

@@ -12,10 +12,12 @@ import pyarrow.csv
 from medbp.cohort.errors import InputError
 from medbp.cohort.new_patients import read_new_patients
 from medbp.evaluation.prediction import predict
-from medbp.evaluation.saved_model import NOTICE, SavedModel
-from medbp.reviewing import predict_stays
+from medbp.evaluation.saved_model import NOTICE, Endpoint, SavedModel
+from medbp.evaluation.tasks import Survival
+from medbp.stays import predict_stays
 
 FLAGS = "medbp_flags"
+NO_PREDICTION = "no prediction, as too much is missing; "
 DECIMALS = 6
 # A spreadsheet runs a cell that starts with one of =@+-, unless it is a number or only signs, like ++ or -.
 FORMULA = r"^\s*([=@]|[+-].*[^0-9eE.,%\s/+-])"
@@ -25,26 +27,42 @@ def predict_table(model_file: Path, table: Path, output: Path, **reading: str | 
     """Write every row of `table`, in order, with its predictions and flags. Returns a summary."""
     _check_output(output, table)
     model = SavedModel.load(model_file)
-    if model.expected:
-        patients, columns = predict_stays(model, model.expected, table, **reading)
+    if model.admission:
+        patients, columns = predict_stays(model, model.admission, table, **reading)
     else:
         patients = read_new_patients(table, model.inputs, **reading)
         columns = predict(model, patients.inputs)
-    added = columns.round(DECIMALS).assign(**{FLAGS: patients.flags})
+    unserved = columns.filter(regex="^regression_(risk|prediction)$").isna().any(axis=1)
+    flags = patients.flags.mask(unserved, NO_PREDICTION + patients.flags)
+    added = columns.round(DECIMALS).assign(**{FLAGS: flags})
     while not set(added).isdisjoint(patients.table):  # the table holds earlier predictions
         added = added.add_prefix("new_")
     _write(pd.concat([patients.table.reset_index(drop=True), added], axis=1), output)
 
-    flagged = int((patients.flags != "").sum())
-    lines = [f"Wrote {len(patients):,} rows to {output}; {flagged:,} have a flag in {added.columns[-1]}."]
-    for name, endpoint in model.endpoints.items():
-        if endpoint.positive:
-            lines.append(f"A risk is the probability of {endpoint.positive}, at the training table's prevalence.")
-        elif endpoint.horizon:
-            lines.append(
-                f"For the {name}, risks and restricted means run to {endpoint.horizon:g} {endpoint.time_unit}."
-            )
+    lines = [f"Wrote {len(patients):,} rows to {output}; {(flags != '').sum():,} have a flag in {added.columns[-1]}."]
+    if unserved.any():
+        lines.append(f"{unserved.sum():,} row(s) got no prediction, as they lack inputs that the model needs.")
+    lines += [_meaning(name, endpoint) for name, endpoint in model.endpoints.items() if endpoint.kind != "pathway"]
     return "\n".join([*lines, *patients.notes, *filter(None, [model.data_note]), NOTICE])
+
+
+def _meaning(name: str, endpoint: Endpoint) -> str:
+    task = endpoint.task
+    if not isinstance(task, Survival):
+        return f"A risk is the probability of {endpoint.positive}, at the training table's prevalence."
+    if endpoint.ignores_death:
+        return (
+            "This model is from an earlier release. Its columns for recurrence assume that nobody dies first, so they "
+            "overstate both the risk and the time free of recurrence. Run the study again for figures that allow for "
+            "death."
+        )
+    event, free = (
+        ("recurrence", "alive and free of recurrence") if name == "recurrence" else ("the event", "free of any event")
+    )
+    return (
+        f"The risk of {event} is its probability within {task.span}. The restricted mean is the expected time {free} "
+        f"within that period, in {task.unit}."
+    )
 
 
 def _check_output(output: Path, table: Path) -> None:

@@ -8,9 +8,11 @@ import pytest
 from lifelines import CoxPHFitter
 from lifelines.statistics import proportional_hazard_test
 from lifelines.utils import concordance_index
+from statsmodels.api import OLS, add_constant
 
 from medbp.cohort import load_cohort
 from medbp.evaluation import risk_metrics, survival_metrics
+from medbp.evaluation.censoring import FollowUp
 from medbp.evaluation.coefficients import regression_table
 from medbp.evaluation.cox import RidgeCox
 from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
@@ -92,31 +94,32 @@ def test_survival_scores_on_the_colon_trial(colon, day, expected):
     X, y = colon
     X, one_fold = (X - X.mean(axis=0)) / X.std(axis=0), np.zeros(len(y))
     risk = 1 - RidgeCox().fit(X, y).predict_survival(X, np.array([day]))[:, 0]
-    events = survival_metrics.events_by(y, day)
+    follow_up = FollowUp(y, day)
+    events = follow_up.events()
     scores = (
-        survival_metrics.uno_c(y, risk, day, one_fold),
+        survival_metrics.uno_c(follow_up, risk, one_fold),
         risk_metrics.auc(events, risk, one_fold),
         risk_metrics.brier(events, risk),
     )
-    assert survival_metrics.harrell_c(y, risk, one_fold).value == pytest.approx(0.6676140307, abs=1e-5)
+    assert survival_metrics.harrell_c(y, risk, np.inf, one_fold).value == pytest.approx(0.6676140307, abs=1e-5)
     assert [score.value for score in scores] == pytest.approx(expected, abs=5e-4)  # tie conventions differ
 
 
 def test_weighted_events_give_kaplan_meier(colon):
-    events = survival_metrics.events_by(colon[1], 1826)
+    events = FollowUp(colon[1], 1826).events()
     assert 1 - np.mean(events.weight * events.happened) == pytest.approx(0.5644174, abs=1e-7)
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_harrells_c_with_many_ties_matches_lifelines(seed):
     time, event, risk = np.random.default_rng(seed).integers([8, 2, 5], size=(60, 3)).astype(float).T
-    ours = survival_metrics.harrell_c(np.column_stack([time, event]), risk, np.zeros(60))
+    ours = survival_metrics.harrell_c(np.column_stack([time, event]), risk, np.inf, np.zeros(60))
     assert ours.value == pytest.approx(concordance_index(time, -risk, event))
 
 
 def test_follow_up_that_ends_at_the_horizon_counts_as_survival():
-    events = survival_metrics.events_by(np.array([[2.0, 1], [5, 0], [5, 0]]), 5)
-    assert events.weight.tolist() == [1, 1, 1]
+    events = FollowUp(np.array([[2.0, 1], [5, 0], [5, 0]]), 5).events()
+    assert events.weight == pytest.approx([1, 1, 1])
 
 
 def test_restricted_mean_of_an_exponential_curve():
@@ -141,3 +144,15 @@ def test_a_wide_table_gets_a_reason_and_no_table():
     fit = regression_table(Continuous(), rng.random((20, 30)), rng.random(20), np.arange(20), list(map(str, range(30))))
     assert fit.table.empty
     assert "too few" in fit.notes[0]
+
+
+@pytest.mark.parametrize("copies", [1, 3])
+def test_linear_effects_have_robust_errors(copies):
+    rng = np.random.default_rng(0)
+    patients = np.repeat(np.arange(150), copies)
+    X = np.column_stack([rng.normal(size=150), np.arange(150) < 15])[patients]
+    y = 20 + 10 * X[:, 1] + (rng.normal(size=150)[patients] + rng.normal(size=len(X))) * (1 + 6 * X[:, 1])
+    how = {"cov_type": "HC3"} if copies == 1 else {"cov_type": "cluster", "cov_kwds": {"groups": patients}}
+    effect = regression_table(Continuous(), X, y, patients, ["age", "icu"]).table["effect"]["icu"]
+    assert [effect.low, effect.high] == pytest.approx(OLS(y, add_constant(X)).fit(use_t=True, **how).conf_int()[2])
+    assert effect.high - effect.low > 2 * np.ptp(OLS(y, add_constant(X)).fit().conf_int()[2])

@@ -62,13 +62,13 @@ def test_a_linear_stay_is_predicted_near_the_best_possible_error():
 
 def test_a_lower_error_wins():
     X = np.random.default_rng(0).normal(size=(200, 2))
-    assert compare(X, X[:, 0] ** 2, Continuous()).winner == "network"
+    assert compare(X, (X[:, 0] + X[:, 1]) ** 2, Continuous()).winner == "network"
 
 
-def test_the_survival_network_beats_cox_on_a_u_shaped_hazard():
+def test_the_survival_network_beats_cox_on_an_interaction():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(400, 3))
-    death, censoring = rng.exponential(np.exp(1 - X[:, 0] ** 2)), rng.uniform(0, 6, 400)
+    death, censoring = rng.exponential(np.exp(1 - 1.5 * X[:, 0] * X[:, 1])), rng.uniform(0, 6, 400)
     y = np.column_stack([np.minimum(death, censoring), death <= censoring])
     assert compare(X, y, Survival(horizon=2)).winner == "network"
 

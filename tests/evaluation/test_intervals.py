@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from statsmodels.stats.proportion import proportion_confint
 
-from medbp.evaluation.estimate import mean
+from medbp.evaluation.estimate import Estimate, mean
 from medbp.evaluation.intervals import Interval, combine, exact
 from medbp.evaluation.risk_metrics import Events, auc
 
@@ -35,5 +35,13 @@ def test_a_perfect_score_on_eight_controls_stays_uncertain():
 
 
 def test_formatting():
-    assert f"{Interval(-0.0001, -0.012, 0.01):+.3f}" == "+0.000 (−0.012 to +0.010)"
-    assert f"{exact(0, 0):.1%}" == "–"
+    assert f"{Interval(-0.0001, -0.012, 0.01):+.3f}" == "−0.0001 (−0.012 to +0.010)"
+    assert f"{Interval(0.0, -1e-12, 0.00004):+.3f}" == "0.000 (0.000 to +0.00004)"
+    assert f"{exact(0, 0):.1%}" == "not estimable"
+
+
+def test_the_spread_between_fits_adds_to_the_variance():
+    influence = np.tile([0.001, -0.001], 500)
+    repeats = [Estimate(value, influence) for value in (0.9, 1.0, 1.1)]
+    interval = combine(repeats, np.arange(1000), "real", inflation=2, fits=5)
+    assert interval.high - 1 == pytest.approx(1.9623 * np.sqrt(2 * 0.001 * 1000 / 999 + 5 * 0.01), rel=1e-4)

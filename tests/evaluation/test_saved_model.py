@@ -9,7 +9,7 @@ from commands.hospital import write_study
 from medbp.cohort import InputError, load_cohort
 from medbp.evaluation import prediction
 from medbp.evaluation.fitting import fit
-from medbp.evaluation.models import rivals
+from medbp.evaluation.models import RIVALS, four_models, rivals
 from medbp.evaluation.saved_model import SavedModel
 from medbp.evaluation.selection import Strongest
 from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
@@ -23,13 +23,13 @@ TASKS = {"bladder": Diagnosis(), "pathway": Continuous(), "colorectal": Survival
 def test_a_reloaded_model_predicts_what_it_did_in_memory(tmp_path, study):
     write_study(tmp_path, study)
     cohort, task = load_cohort(tmp_path / "study.toml"), TASKS[study]
-    recipes = rivals(task, Strongest(3) if study == "bladder" else None)
+    recipes = four_models(task, rivals(task)["regression"], Strongest(3) if study == "bladder" else None)
     fitted = {name: fit(each, task, cohort.X, cohort.y * 1.0, cohort.groups, 0) for name, each in recipes.items()}
-    (tmp_path / "model.json").write_bytes(SavedModel.of(cohort, {"outcome": fitted}).to_json())
+    (tmp_path / "model.json").write_bytes(SavedModel.of({"outcome": (cohort, fitted)}).to_json())
     endpoint = SavedModel.load(tmp_path / "model.json").endpoints["outcome"]
-    for name, model in fitted.items():
+    for name in RIVALS:
         reloaded = endpoint.models[name].fitted(endpoint.task)
-        np.testing.assert_allclose(reloaded.predict(cohort.X), model.predict(cohort.X), rtol=1e-10)
+        np.testing.assert_allclose(reloaded.predict(cohort.X), fitted[name].predict(cohort.X), rtol=1e-10)
 
 
 @pytest.mark.parametrize("cells_at_once", [prediction.CELLS_AT_ONCE, 50])
@@ -43,10 +43,20 @@ def test_stored_files_of_format_1_still_give_their_predictions(tmp_path, monkeyp
     assert len(load_cohort(FORMAT_1 / f"{study}.toml")) == len(then)
 
 
+def test_a_recurrence_of_format_1_keeps_its_figures_under_a_name_that_says_what_they_are(tmp_path):
+    said = predict_table(FORMAT_1 / "recurrence.json", FORMAT_1 / "new-patients.csv", tmp_path / "now.csv")
+    now, then = pd.read_csv(tmp_path / "now.csv"), pd.read_csv(FORMAT_1 / "recurrence-predictions.csv")
+    then = then.rename(columns=lambda name: name + "_ignoring_death" * ("_recurrence_" in name))
+    pd.testing.assert_frame_equal(now[then.columns], then, atol=2e-6)
+    assert "regression_recurrence_risk" not in now
+    assert "nobody dies first" in said
+    assert len(load_cohort(FORMAT_1 / "recurrence.toml").recurrence) == 120
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda model: model.update(format=2), "later release"),
+        (lambda model: model.update(format=3), "later release"),
         (lambda model: model["inputs"]["columns"].clear(), "damaged"),
         (lambda model: model["endpoints"]["outcome"]["models"]["tuned_network"]["networks"].clear(), "damaged"),
         (

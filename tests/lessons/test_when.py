@@ -11,9 +11,11 @@ CONTESTS = [Contest(Diagnosis(), truths.diagnosis), Contest(Survival(truths.HORI
 
 
 @pytest.mark.parametrize("contest", CONTESTS, ids=["diagnosis", "survival"])
-def test_the_network_and_the_told_regression_find_a_planted_curve(contest):
-    scores = contest.trial("curved", 1000, np.random.default_rng(0))
-    assert scores["lead"] > 0.03
+@pytest.mark.parametrize("shape", ["curved", "interaction"])
+def test_the_network_beats_straight_lines_on_both_shapes_and_splines_on_the_interaction_alone(contest, shape):
+    scores = contest.trial(shape, 1000, np.random.default_rng(0))
+    assert scores["lead_over_straight"] > 0.03
+    assert scores["lead"] > 0.03 if shape == "interaction" else scores["lead"] < 0.005
     assert scores["told"] == pytest.approx(scores["best"], abs=0.02)
     assert scores["best"] > scores["tuned_network"]
 

@@ -1,6 +1,7 @@
 """The colorectal paper's cleaning, models and experiments, against planted truths and other software."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from medbp.papers.colorectal_audit import counts_exist, implied_prevalence
 from medbp.papers.verdicts import audit
 from medbp.protocols.colorectal import stress
 from medbp.protocols.colorectal.cleaning import InformationGain, Repair, paper_cleaning
-from medbp.protocols.colorectal.competing import competing_deaths
+from medbp.protocols.colorectal.competing import competing_events
 from medbp.protocols.colorectal.experiment import Repeated, five_folds, measures
 from medbp.protocols.colorectal.models import Cox, Logistic, NoPredictors, PaperCurves, PaperNetwork, fusion
 from medbp.protocols.colorectal.records import Records, cleaning_table
@@ -25,7 +26,7 @@ NAN = np.nan
 
 def records_of(X, y):
     names = np.array([f"x{place}" for place in range(X.shape[1])])
-    return Records(X, y, np.arange(len(X)), names, names, horizon=30)
+    return Records(X, y, np.arange(len(X)), names, names)
 
 
 def planted(rows=300, columns=3, effect=1.0):
@@ -110,9 +111,9 @@ def test_selecting_before_the_folds_finds_signal_in_noise_and_selecting_inside_d
 @pytest.mark.parametrize("recurrence", [False, True])
 def test_the_borrowed_curve_follows_its_own_endpoint(recurrence):
     records = planted()
-    model = PaperCurves(PaperNetwork(LAYERS), recurrence).fit(records.X, records.y)
-    survival = model.predict_survival(records.X, np.array([30.0]))[:, 0]
-    assert np.corrcoef(survival, records.X[:, int(recurrence)])[0, 1] < -0.8
+    y = np.hstack([records.y, records.y[:, 2:] if recurrence else records.y[:, :2]])
+    risk = PaperCurves(PaperNetwork(LAYERS), 30, recurrence).fit(records.X, y).predict_incidence(records.X)[:, -1]
+    assert np.corrcoef(risk, records.X[:, int(recurrence)])[0, 1] > 0.8
 
 
 def test_lost_patients_shorten_only_the_papers_predictions():
@@ -142,12 +143,13 @@ def test_competing_deaths_match_lifelines():
     life, free, seen = np.random.default_rng(0).exponential([[40], [40], [80]], (3, 300))
     lived = np.minimum(life, seen)
     y = np.column_stack([lived, life < seen, np.minimum(free, lived), free < lived])
-    found = competing_deaths(records_of(np.zeros((300, 1)), y))
     first = np.where(y[:, 3] == 1, 1, 2 * y[:, 1])
+    spec = SimpleNamespace(outcome=SimpleNamespace(horizon=30))
+    found = competing_events(SimpleNamespace(y=np.column_stack([y[:, 2], first]), spec=spec))
     incidence = AalenJohansenFitter(calculate_variance=False).fit(y[:, 2], first, 1).cumulative_density_
-    assert found.risk_with_death == pytest.approx(incidence.loc[:30].iloc[-1, 0])
-    assert found.risk_ignoring_death == pytest.approx(1 - KaplanMeierFitter().fit(y[:, 2], y[:, 3]).predict(30))
-    assert found.deaths == found.censored_at_death == (first == 2).sum()
+    assert found.risk == pytest.approx(incidence.loc[:30].iloc[-1, 0])
+    assert found.risk_if_censored == pytest.approx(1 - KaplanMeierFitter().fit(y[:, 2], y[:, 3]).predict(30))
+    assert found.count == ((first == 2) & (y[:, 2] <= 30)).sum()
 
 
 def test_three_scores_give_back_the_prevalence():

@@ -8,7 +8,7 @@ from sklearn.linear_model import LinearRegression
 
 from medbp import BPRegressor
 from medbp.cohort import InputError, load_cohort
-from medbp.evaluation import taming
+from medbp.evaluation import preparation
 from medbp.evaluation.comparison import cross_validate
 from medbp.evaluation.models import four_models, rivals
 from medbp.evaluation.saved_model import SavedModel
@@ -19,7 +19,7 @@ from medbp.papers.verdicts import audit
 from medbp.predicting import predict_table
 from medbp.protocols.pathway.experiment import Experiment, OnSample, against_paper
 from medbp.protocols.pathway.ladder import climb, conditions
-from medbp.protocols.pathway.overstays import count_overstays, with_expectation
+from medbp.protocols.pathway.overstays import count_overstays
 from medbp.protocols.pathway.units import as_stay, nursing_column, shortening, treatment_units, typical_course
 from medbp.report.report import Report
 from medbp.report.studies.pathway import management, published
@@ -52,8 +52,9 @@ def planted(rows=200):
 
 
 def save_model(folder, validation, admission):
-    final = with_expectation(validation, admission).final
-    (folder / "model.json").write_bytes(SavedModel.of(validation.cohort, {"outcome": final}).to_json())
+    found = {"outcome": validation, "admission": admission}
+    saved = SavedModel.of({name: (each.cohort, each.final) for name, each in found.items() if each})
+    (folder / "model.json").write_bytes(saved.to_json())
 
 
 def predict(folder, table):
@@ -123,7 +124,7 @@ def test_regression_and_network_near_the_best_possible_error():
 
 
 def test_ladder_agrees_with_an_independent_least_squares_run(monkeypatch):
-    monkeypatch.setattr(taming, "SKEWED", np.inf)  # that run gave the inputs no logarithms
+    monkeypatch.setattr(preparation, "SKEWED", np.inf)  # that run gave the inputs no logarithms
     rungs = {name: rung.estimate for name, rung in climb(*validate_mimic(), seed=0).items()}
     expected = {"median": 4.13, "admission": 4.46, "without_nursing": 1.42, "all_inputs": 0.33, "copy_nursing": 0.22}
     assert rungs == pytest.approx(expected, rel=0.15)  # other folds, and our regression is penalised

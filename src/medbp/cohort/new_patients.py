@@ -16,6 +16,7 @@ from medbp.cohort.formats import open_table
 from medbp.cohort.keys import Reading
 from medbp.cohort.labels import labelled_amounts
 from medbp.cohort.numbers import read_numbers
+from medbp.cohort.privacy import OTHER
 from medbp.cohort.schema import Input, Schema
 from medbp.cohort.symptoms import SymptomLists
 from medbp.cohort.table import Distinct, Table
@@ -122,7 +123,7 @@ def conform(
         elif known.kind == "number":
             columns[known.name] = _numbers(table, known, strict)
         else:
-            columns[known.name] = _levels(table, known)
+            columns[known.name] = _levels(table, known, schema.unseen_is_other)
     return columns
 
 
@@ -144,7 +145,7 @@ def _numbers(table: Table, known: Input, strict: bool) -> Conformed:
     return Conformed(Column("number", numbers.require(), numbers.remarks), unknown)
 
 
-def _levels(table: Table, known: Input) -> Conformed:
+def _levels(table: Table, known: Input, unseen_is_other: bool) -> Conformed:
     cells = Distinct.of(table[known.name])
     signs = known.signs or has_signs(cells)
     place = {meaning(level): code for code, level in enumerate(known.levels)}
@@ -165,7 +166,8 @@ def _levels(table: Table, known: Input) -> Conformed:
     codes = cells.map(code, np.int32)
     if known.kind == "yes/no":
         return Conformed(Column(known.kind, np.where(codes < 0, np.nan, codes)), codes == unseen)
-    values = pd.Categorical.from_codes(np.maximum(codes, missing), known.levels)
+    instead = place.get(OTHER, missing) if unseen_is_other else missing
+    values = pd.Categorical.from_codes(np.where(codes == unseen, instead, codes), known.levels)
     return Conformed(Column(known.kind, values), codes == unseen)
 
 

@@ -56,6 +56,7 @@ class Schema(BaseModel):
     columns: list[Input]
     reading: Reading = Reading()
     symptoms: Symptoms | None = None
+    unseen_is_other: bool = False  # as in format 1; now an unseen category is missing
 
     @property
     def names(self) -> list[str]:

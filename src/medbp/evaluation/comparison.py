@@ -9,15 +9,15 @@ import pandas as pd
 
 from medbp.cohort.enough import FOLDS
 from medbp.evaluation.arrays import Floats, Ints, Mask
-from medbp.evaluation.estimate import Estimate, mean
+from medbp.evaluation.estimate import Estimate
 from medbp.evaluation.fitting import Fitted, fit
 from medbp.evaluation.folds import assign_folds
 from medbp.evaluation.intervals import UNDEFINED, Interval, Scale, combine, cross_validation_inflation
 from medbp.evaluation.metrics import METRICS
 from medbp.evaluation.models import Recipe
 from medbp.evaluation.parallel import stream_each
-from medbp.evaluation.risk_metrics import Events, net_benefit
-from medbp.evaluation.tasks import Continuous, Task
+from medbp.evaluation.risk_metrics import net_benefit
+from medbp.evaluation.tasks import Task
 
 THRESHOLDS = np.arange(1, 20) / 20
 
@@ -27,6 +27,7 @@ class Comparison:
     """`predictions[model]` is (repeats, n, ...) and `folds` is (repeats, n).
 
     `fitted[model][fold]` is the model that predicted that fold in the first repeat.
+    `weighted_y` is `y` for each repeat with what `Task.for_scoring` added in the training folds.
     """
 
     task: Task
@@ -36,13 +37,21 @@ class Comparison:
     predictions: dict[str, Floats]
     inflation: float = 1.0
     fitted: dict[str, list[Fitted]] = field(default_factory=dict)
+    weighted_y: Floats | None = None
 
-    def interval(self, repeats: Iterable[Estimate], scale: Scale) -> Interval:
-        return combine(list(repeats), self.groups, scale, self.inflation)
+    @property
+    def outcomes(self) -> list[Floats]:
+        """What each repeat is scored against."""
+        return [self.y] * len(self.folds) if self.weighted_y is None else list(self.weighted_y)
 
-    def measure(self, model: str, metric: Callable[[Floats], Estimate], scale: Scale) -> Interval:
+    def interval(self, repeats: Iterable[Estimate], scale: Scale, hangs_on_fit: bool = False) -> Interval:
+        return combine(list(repeats), self.groups, scale, self.inflation, FOLDS if hangs_on_fit else 0)
+
+    def measure(
+        self, model: str, metric: Callable[[Floats], Estimate], scale: Scale, hangs_on_fit: bool = False
+    ) -> Interval:
         """Any function of one repeat's predictions, with its interval."""
-        return self.interval(map(metric, self.predictions[model]), scale)
+        return self.interval(map(metric, self.predictions[model]), scale, hangs_on_fit)
 
     def main_score(self, model: str) -> Interval:
         return self.interval(self._main_scores[model], METRICS[self.task.metric].scale)
@@ -51,7 +60,7 @@ class Comparison:
         """The paired difference in the main metric: the same patients, the same folds."""
         pairs = zip(self._main_scores[model], self._main_scores[minus], strict=True)
         scale: Scale = "rank difference" if METRICS[self.task.metric].scale == "rank" else "real"
-        return combine([first - second for first, second in pairs], self.groups, scale, self.inflation, FOLDS)
+        return self.interval((first - second for first, second in pairs), scale, hangs_on_fit=True)
 
     @property
     def winner(self) -> str:
@@ -61,12 +70,23 @@ class Comparison:
             return "neither"
         return "network" if (difference.low > 0) == self.task.higher_is_better else "regression"
 
+    @property
+    def margin(self) -> float:
+        """The largest difference in the main metric that is too small to matter."""
+        return self.task.margin(self.main_score("regression").estimate)
+
+    @property
+    def equivalent(self) -> bool:
+        """Whether the whole interval of the difference lies within the margin."""
+        difference = self.difference()
+        return bool(-self.margin <= difference.low and difference.high <= self.margin)
+
     @cached_property
     def scores(self) -> dict[str, dict[str, Interval]]:
         """Every metric of every model."""
         scores = {}
         for model, predictions in self.predictions.items():
-            repeats = list(map(partial(self.task.other_scores, self.y), predictions, self.folds))
+            repeats = list(map(self.task.other_scores, self.outcomes, predictions, self.folds))
             scores[model] = {self.task.metric: self.main_score(model)} | {
                 name: self._score(name, [repeat[name] for repeat in repeats]) for name in repeats[0]
             }
@@ -76,32 +96,27 @@ class Comparison:
 
     def calibration_curve(self, model: str) -> pd.DataFrame:
         """Mean prediction and observed outcome in up to ten groups of equal size, by rising prediction."""
-        observed, weight = self.task.observed(self.y)
         bins = int(np.clip(len(self.y) // 25, 2, 10))
         values = np.array([self.task.headline(repeat) for repeat in self.predictions[model]])
         shuffled = np.random.default_rng(0).permutation(len(self.y))  # so that ties ignore the row order
         place = np.argsort([np.lexsort((shuffled, repeat)) for repeat in values]) * bins // len(self.y)
+        scale: Scale = "share" if METRICS[self.task.metric].scale == "rank" else "real"
         curve = []
-        for group in range(bins):
-            members = place == group
-            predicted = float(values[members].mean())
-            if isinstance(self.task, Continuous):  # the spread of outcomes that was predicted is not uncertainty
-                repeats = (
-                    mean(observed - value + predicted, rows) for value, rows in zip(values, members, strict=True)
-                )
-                curve.append((predicted, self.interval(repeats, "real")))
-            else:
-                curve.append((predicted, self.interval((mean(observed, weight * rows) for rows in members), "share")))
+        for members in (place == group for group in range(bins)):
+            repeats = zip(self.outcomes, values, members, strict=True)
+            observed = (self.task.observed(y[rows], value[rows]).within(rows) for y, value, rows in repeats)
+            curve.append((float(values[members].mean()), self.interval(observed, scale)))
         return pd.DataFrame(curve, columns=["predicted", "observed"])
 
-    def decision_curves(self) -> pd.DataFrame:
+    def decision_curves(self, models: Iterable[str]) -> pd.DataFrame:
         """Net benefit by threshold, for each model and for treating everyone."""
-        observed, weight = self.task.observed(self.y)
-        events = Events(observed == 1, weight)
-        risks = {model: list(map(self.task.headline, repeats)) for model, repeats in self.predictions.items()}
-        risks["treat_all"] = [np.ones(len(self.y))]
+        events = list(map(self.task.events, self.outcomes))
+        risks = {model: list(map(self.task.headline, self.predictions[model])) for model in models}
+        risks["treat_all"] = [np.ones(len(self.y))] * len(events)
         curves = {
-            model: [self.interval((net_benefit(events, risk, at) for risk in repeats), "real") for at in THRESHOLDS]
+            model: [
+                self.interval(map(partial(net_benefit, threshold=at), events, repeats), "real") for at in THRESHOLDS
+            ]
             for model, repeats in risks.items()
         }
         return pd.DataFrame(curves, index=THRESHOLDS)
@@ -116,11 +131,11 @@ class Comparison:
             folds=self.folds[:, rows],
             predictions=predictions,
             fitted={},
+            weighted_y=None if self.weighted_y is None else self.weighted_y[:, rows],
         )
 
     def _score(self, name: str, repeats: list[Estimate]) -> Interval:
-        metric = METRICS[name]
-        return combine(repeats, self.groups, metric.scale, self.inflation, FOLDS if metric.hangs_on_fit else 0)
+        return self.interval(repeats, METRICS[name].scale, METRICS[name].hangs_on_fit)
 
     @cached_property
     def _main_scores(self) -> dict[str, list[Estimate]]:
@@ -138,24 +153,26 @@ def cross_validate(
 
     predictions: dict[str, Floats] = {}
     fitted: dict[str, list[Fitted]] = {name: [] for name in models}
-    for index, result in enumerate(stream_each(partial(_fit_and_predict, task, models, X, y, groups), splits)):
+    results = stream_each(partial(_fit_and_predict, task, models, X, y, groups), splits)
+    for index, (outcome, found) in enumerate(results):
         repeat, fold = divmod(index, FOLDS)
-        for name, (model, predicted) in result.items():
-            if index == 0:
-                predictions[name] = np.empty((repeats, len(y), *predicted.shape[1:]))
+        if index == 0:
+            weighted_y = np.empty((repeats, len(y), *outcome.shape[1:]))
+            predictions = {name: np.empty((repeats, len(y), *each.shape[1:])) for name, (_, each) in found.items()}
+        weighted_y[repeat, folds[repeat] == fold] = outcome
+        for name, (model, predicted) in found.items():
             predictions[name][repeat, folds[repeat] == fold] = predicted
             if repeat == 0:
                 fitted[name].append(model)
-    return Comparison(task, y, groups, folds, predictions, cross_validation_inflation(FOLDS, repeats), fitted)
+    inflation = cross_validation_inflation(FOLDS, repeats)
+    return Comparison(task, y, groups, folds, predictions, inflation, fitted, weighted_y)
 
 
 def _fit_and_predict(
     task: Task, models: dict[str, Recipe], X: Floats, y: Floats, groups: Ints, split: tuple[Mask, int]
-) -> dict[str, tuple[Fitted, Floats]]:
+) -> tuple[Floats, dict[str, tuple[Fitted, Floats]]]:
     held_out, seed = split
-    train = ~held_out
-    fitted = {
-        name: fit(recipe.for_rows(train), task, X[train], y[train], groups[train], seed)
-        for name, recipe in models.items()
-    }
-    return {name: (model, model.predict(X[held_out])) for name, model in fitted.items()}
+    train = X[~held_out], y[~held_out], groups[~held_out]
+    fitted = {name: fit(recipe.for_rows(~held_out), task, *train, seed) for name, recipe in models.items()}
+    outcome = task.for_scoring(*train)(X[held_out], y[held_out])
+    return outcome, {name: (model, model.predict(X[held_out])) for name, model in fitted.items()}

@@ -13,22 +13,33 @@ def concordance(stage: Floats, risk: Floats, leads: Floats, follows: Floats, fol
     A pair weighs `leads[i] * follows[j]`, and tied risks count a half. Pairs are formed within a fold
     only, since the predictions of different folds come from different models. All shapes are (n,).
     """
-    agreeing, compared = np.zeros(len(risk)), np.zeros(len(risk))
+    pairs = count_pairs(stage, risk, leads[np.newaxis], follows[np.newaxis], folds)
+    return share_of_pairs(pairs, _rarer(leads > 0, follows > 0))
+
+
+def count_pairs(stage: Floats, risk: Floats, leads: Floats, follows: Floats, folds: Ints) -> Floats:
+    """(2, n): the weight of each row's well-ranked pairs, and of all its pairs. Weights are (sets, n), summed."""
+    pairs = np.zeros((2, len(risk)))
     for fold in np.unique(folds):
         rows = np.flatnonzero(folds == fold)
         rank = np.unique(risk[rows], return_inverse=True)[1]
         # Count every pair twice, once from each of its ends.
-        for when, order, own, other in (
-            (stage[rows], rank, leads[rows], follows[rows]),
-            (-stage[rows], rank.max() - rank, follows[rows], leads[rows]),
+        for when, order, owns, others in (
+            (stage[rows], rank, leads, follows),
+            (-stage[rows], rank.max() - rank, follows, leads),
         ):
-            lower, later = _weigh_later_rows(when, np.argsort(-when), order, other)
-            agreeing[rows] += own * lower
-            compared[rows] += own * later
+            latest_first = np.argsort(-when)
+            for own, other in zip(owns, others, strict=True):
+                pairs[:, rows] += own[rows] * np.array(_weigh_later_rows(when, latest_first, order, other[rows]))
+    return pairs
+
+
+def share_of_pairs(pairs: Floats, rests_on: Mask) -> Estimate:
+    agreeing, compared = pairs
     if compared.sum() == 0:
-        return undefined(len(risk))
+        return undefined(len(compared))
     share = float(agreeing.sum() / compared.sum())
-    return Estimate(share, 2 * (agreeing - share * compared) / compared.sum(), _rarer(leads > 0, follows > 0))
+    return Estimate(share, 2 * (agreeing - share * compared) / compared.sum(), rests_on)
 
 
 def _rarer(first: Mask, second: Mask) -> Mask:

@@ -54,6 +54,14 @@ def schoenfeld_residuals(X: Floats, y: Floats, coef: Floats) -> Floats:
     return np.column_stack([column[failed] - risk_sets.expected(column, relative) for column in X.T])
 
 
+def score_tests(X: Floats, y: Floats) -> Floats:
+    """For each centred column alone, about the z of its log-rank test: its sum of martingale residuals."""
+    residuals = -_RiskSets(y).loss_and_slope(np.zeros(len(y)))[1]
+    expected = y[:, 1] - residuals
+    centred = X - expected @ X / max(expected.sum(), 1)
+    return np.asarray(residuals @ X / np.sqrt(np.maximum((expected + y[:, 1]) / 2 @ centred**2, 1e-9)))
+
+
 def _relative_hazard(score: Floats) -> Floats:
     return np.asarray(np.exp(np.clip(score, -200, 200)))
 

@@ -42,6 +42,12 @@ class Estimate:
         root = float(np.sqrt(self.value))
         return replace(self, value=root, influence=self.influence / (2 * root) if root else self.influence)
 
+    def within(self, rows: Mask) -> Estimate:
+        """An estimate made on these rows alone, as one on the whole table."""
+        influence, rests_on = np.zeros(len(rows)), rows.copy()
+        influence[rows], rests_on[rows] = self.influence, True if self.rests_on is None else self.rests_on
+        return Estimate(self.value, influence, rests_on)
+
     def patients(self, groups: Ints) -> int:
         """How many patients the estimate rests on."""
         return int(np.count_nonzero(np.bincount(groups if self.rests_on is None else groups[self.rests_on])))

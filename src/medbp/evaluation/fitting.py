@@ -7,102 +7,91 @@ from functools import partial
 
 import numpy as np
 
-from medbp.evaluation.arrays import Floats, Ints
+from medbp.evaluation.arrays import Floats, Ints, Mask
 from medbp.evaluation.folds import assign_folds, thin
-from medbp.evaluation.metrics import PREDICTION_COVERAGE
-from medbp.evaluation.models import Recipe, seeded
-from medbp.evaluation.taming import SKEWED, skewness
-from medbp.evaluation.tasks import Continuous, Estimator, Task
+from medbp.evaluation.models import Recipe
+from medbp.evaluation.tasks import Coding, Estimator, Task
 
 PENALTIES = (1000, 300, 100, 30, 10, 3, 1, 0.3, 0.1, 0.03, 0.01)
 INNER_FOLDS = 3
 MOST_TUNING_ROWS = 5000  # a penalty acts as a prior, so one chosen on a subset serves the whole
 OVERFITTED = 1.1  # once the inner loss is this multiple of the best, weaker penalties are not tried
-FARTHEST = 5  # standard deviations of a log outcome; further out, a prediction would explode
+
+InnerFold = tuple[Recipe, Mask, Floats]  # the recipe for its training rows, those rows, and all rows prepared
 
 
 @dataclass(frozen=True)
 class Setting:
     """What the inner folds choose."""
 
+    coding: Coding
+    bends: bool = False
     penalty: float | None = None
-    log_outcome: bool = False
 
 
 @dataclass(frozen=True)
 class Fitted:
-    """A fitted recipe. Predictions are the mean over `estimators`, times `unit`, plus `offset`."""
+    """A fitted recipe. Predictions are the mean over `estimators`, decoded."""
 
     task: Task
     preparation: Estimator
     estimators: list[Estimator]
-    penalty: float | None = None
-    log_outcome: bool = False  # then all that is on the log scale, and the prediction is a median
-    offset: float = 0.0
-    unit: float = 1.0
-    margin: float = 0.0  # half the width of a continuous outcome's prediction interval
+    setting: Setting
 
     def predict(self, X: Floats) -> Floats:
         return self.predict_prepared(self.preparation.transform(X))
 
     def predict_prepared(self, prepared: Floats) -> Floats:
         total = sum(self.task.predict(estimator, prepared) for estimator in self.estimators)
-        prediction = np.asarray(self.offset + self.unit * total / len(self.estimators))
-        if not isinstance(self.task, Continuous):
-            return prediction
-        limits = np.array([0, -self.margin, self.margin])
-        if self.log_outcome:
-            reach = FARTHEST * self.unit
-            return np.asarray(np.exp(np.clip(prediction, self.offset - reach, self.offset + reach) + limits))
-        return np.asarray(np.maximum(prediction + limits, 0))  # a stay is never negative
+        return self.setting.coding.decode(np.asarray(total / len(self.estimators)))
 
 
 def fit(recipe: Recipe, task: Task, X: Floats, y: Floats, groups: Ints, seed: int) -> Fitted:
     """Fit every step of the recipe, the choice of penalty included, on these rows alone."""
-    rng = np.random.default_rng(seed)
-    setting, margin = Setting(), 0.0
-    if recipe.penalised or isinstance(task, Continuous):
+    rng, codings = np.random.default_rng(seed), task.codings(y, tuned=bool(recipe.penalised))
+    setting = Setting(codings[0])
+    if recipe.penalised or task.always_needs_inner_folds:
         rows = thin(task.strata(y), groups, MOST_TUNING_ROWS, rng)
-        setting, held_out = _tune(recipe.for_rows(rows), task, X[rows], y[rows], groups[rows], rng)
-        if isinstance(task, Continuous):  # a cross-conformal interval
-            errors = np.abs(np.log(y[rows] / held_out[:, 0]) if setting.log_outcome else y[rows] - held_out[:, 0])
-            margin = float(np.quantile(errors, min(1, PREDICTION_COVERAGE * (1 + 1 / len(errors))), method="higher"))
-    preparation = seeded(recipe.preparation, seed).fit(X, y)
-    return replace(_train(recipe, task, preparation, preparation.transform(X), y, setting, rng), margin=margin)
+        setting = _tune(recipe.for_rows(rows), task, X[rows], y[rows], groups[rows], codings, rng)
+    preparation = replace(recipe, bends=setting.bends).prepare(X, y, groups, seed)
+    return replace(_train(recipe, task, preparation.transform(X), y, setting, rng), preparation=preparation)
 
 
 def _tune(
-    recipe: Recipe, task: Task, X: Floats, y: Floats, groups: Ints, rng: np.random.Generator
-) -> tuple[Setting, Floats]:
-    """The setting with the least loss in inner folds, and its held-out predictions."""
+    recipe: Recipe, task: Task, X: Floats, y: Floats, groups: Ints, codings: list[Coding], rng: np.random.Generator
+) -> Setting:
+    """The setting with the least loss in inner folds."""
     folds = assign_folds(task.strata(y), groups, INNER_FOLDS, rng)
-    splits = []
-    for fold in np.unique(folds):
-        train = folds != fold
-        preparation = seeded(recipe.preparation, 0).fit(X[train], y[train])
-        splits.append((replace(recipe.for_rows(train), starts=1), train, preparation, preparation.transform(X)))
-    original_order, loss_of = np.argsort(np.argsort(folds, kind="stable")), task.loss_of(y)
-    try_logs = bool(recipe.penalised) and isinstance(task, Continuous) and y.min() > 0 and skewness(y) > SKEWED
+    original_order = np.argsort(np.argsort(folds, kind="stable"))
+    loss_of = task.loss_of(task.for_scoring(X, y, groups)(X, y))
+    tried: list[tuple[float, Setting]] = []
 
-    predictions: dict[Setting, Floats] = {}
+    def inner_fold(train: Mask, bends: bool) -> InnerFold:
+        inner = replace(recipe.for_rows(train), starts=1, bends=bends)
+        return inner, train, inner.prepare(X[train], y[train], groups[train], 0).transform(X)
 
-    def held_out_loss(penalty: float | None, log_outcome: bool) -> float | None:
-        setting = Setting(penalty, log_outcome)
+    def held_out_loss(splits: list[InnerFold], setting: Setting, penalty: float | None) -> float | None:
+        setting = replace(setting, penalty=penalty)
         held_out = [
-            _train(inner, task, step, ready[train], y[train], setting, rng).predict_prepared(ready[~train])
-            for inner, train, step, ready in splits
+            _train(inner, task, ready[train], y[train], setting, rng).predict_prepared(ready[~train])
+            for inner, train, ready in splits
         ]
-        if penalty not in (None, PENALTIES[-1]) and any(_collapsed(task, fold) for fold in held_out):
+        if penalty not in (None, PENALTIES[-1]) and any(map(task.collapsed, held_out)):
             return None
-        predictions[setting] = np.concatenate(held_out)[original_order]
-        return float(loss_of(predictions[setting]).mean())
+        predictions = np.concatenate(held_out)[original_order]
+        loss = float(loss_of(predictions).mean())
+        tried.append((loss, replace(setting, coding=setting.coding.corrected(y, predictions))))
+        return loss
 
-    for log_outcome in (False, True) if try_logs else (False,):
-        if recipe.penalised:
-            _search_penalties(partial(held_out_loss, log_outcome=log_outcome))
-        else:
-            held_out_loss(None, log_outcome)
-    return min(predictions.items(), key=lambda tried: loss_of(tried[1]).mean())
+    widths = None
+    for bends in (False, True) if recipe.bends else (False,):
+        splits = [inner_fold(folds != fold, bends) for fold in np.unique(folds)]
+        if widths == (widths := [ready.shape[1] for *_, ready in splits]):  # no input can bend
+            break
+        for coding in codings:
+            loss_at = partial(held_out_loss, splits, Setting(coding, bends))
+            _search_penalties(loss_at) if recipe.penalised else loss_at(None)
+    return min(tried, key=lambda trial: trial[0])[1]
 
 
 def _search_penalties(loss_at: Callable[[float], float | None]) -> None:
@@ -118,26 +107,12 @@ def _search_penalties(loss_at: Callable[[float], float | None]) -> None:
         loss_at(float(f"{math.sqrt(best * second):.2g}"))
 
 
-def _collapsed(task: Task, prediction: Floats) -> bool:
-    """Too strong a penalty sets a network's weights to zero, and it then ranks patients by rounding error."""
-    risk = task.headline(prediction)
-    return not isinstance(task, Continuous) and bool(np.ptp(risk) < 0.002 * risk.mean())
-
-
 def _train(
-    recipe: Recipe,
-    task: Task,
-    preparation: Estimator,
-    prepared: Floats,
-    y: Floats,
-    setting: Setting,
-    rng: np.random.Generator,
+    recipe: Recipe, task: Task, prepared: Floats, y: Floats, setting: Setting, rng: np.random.Generator
 ) -> Fitted:
-    target, offset, unit = y if recipe.target is None else recipe.target, 0.0, 1.0
-    if recipe.penalised and isinstance(task, Continuous):  # so that a penalty means the same in any unit
-        target = np.log(y) if setting.log_outcome else y
-        offset, unit = float(target.mean()), float(target.std()) or 1.0
-        target = (target - offset) / unit
+    """A model of prepared inputs."""
+    target = y if recipe.target is None else recipe.target
+    coding = setting.coding.fit(target)
     seeds = rng.integers(2**31, size=recipe.starts).tolist()
-    estimators = [recipe.build(setting.penalty, len(y), seed).fit(prepared, target) for seed in seeds]
-    return Fitted(task, preparation, estimators, setting.penalty, setting.log_outcome, offset, unit)
+    estimators = [recipe.build(setting.penalty, len(y), seed).fit(prepared, coding.encode(target)) for seed in seeds]
+    return Fitted(task, None, estimators, replace(setting, coding=coding))

@@ -36,7 +36,7 @@ def _importance(
     sample: Comparison, X: Floats, sources: Floats, rng: np.random.Generator, model: str
 ) -> dict[str, Interval]:
     rng = deepcopy(rng)  # every model meets the same shuffles
-    losses = sample.task.loss_of(sample.y)
+    losses = sample.task.loss_of(sample.outcomes[0])
     intact = losses(sample.predictions[model][0])
     inputs = list(dict.fromkeys(sources.tolist()))
     shuffles = int(np.clip(100 // len(inputs), 1, MOST_SHUFFLES))

@@ -1,5 +1,6 @@
 """95% intervals: for cross-validated estimates, for counts, and the spread of reruns."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -14,6 +15,8 @@ from medbp.evaluation.estimate import Estimate
 # What a metric can be: any number, above zero, below one, a share of patients, or a share of well-ranked pairs.
 Scale = Literal["real", "positive", "below one", "share", "rank", "rank difference"]
 TAIL = 0.025
+NOT_ESTIMABLE = "not estimable"
+MOST_EXTRA_DECIMALS = 4
 
 
 @dataclass(frozen=True)
@@ -24,17 +27,24 @@ class Interval:
     low: float
     high: float
 
+    def complement(self) -> "Interval":
+        return Interval(1 - self.estimate, 1 - self.high, 1 - self.low)
+
     def __format__(self, spec: str) -> str:
         if np.isnan(self.estimate):
-            return "–"
+            return NOT_ESTIMABLE
         estimate, low, high = (number(value, spec) for value in (self.estimate, self.low, self.high))
         return f"{estimate} ({low} to {high})"
 
 
 def number(value: float, spec: str) -> str:
-    """`format`, with a real minus sign and no negative zero."""
-    sign = "+" if spec.startswith("+") else ""
-    return format(value, f"{sign}z{spec.removeprefix('+')}").replace("-", "−")
+    """`format`, with a real minus sign. A small value gets the decimals that tell it from zero, and zero no sign."""
+    flags, _, precision = spec.partition(".")
+    for extra in range(MOST_EXTRA_DECIMALS + 1):
+        text = format(value, f"{flags}.{int(precision[:-1]) + extra}{precision[-1]}" if precision else spec)
+        if re.search("[1-9]", text):
+            return text.replace("-", "−")
+    return format(0.0, spec.removeprefix("+")) if np.isfinite(value) else NOT_ESTIMABLE
 
 
 UNDEFINED = Interval(np.nan, np.nan, np.nan)

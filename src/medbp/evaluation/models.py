@@ -5,30 +5,41 @@ from dataclasses import dataclass, replace
 
 from sklearn.base import clone
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.preprocessing import FunctionTransformer
 
-from medbp.evaluation.arrays import Floats, Mask
-from medbp.evaluation.taming import Tamer
+from medbp.evaluation.arrays import Floats, Ints, Mask
+from medbp.evaluation.preparation import Preparation
 from medbp.evaluation.tasks import Estimator, Task
 
 STARTS = 3
 RIVALS = ("regression", "tuned_network")
+STRAIGHT = "straight_regression"
 
 
 @dataclass(frozen=True)
 class Recipe:
     """How to make a model: a scikit-learn transformer, then an estimator, both still unfitted.
 
-    Give either a fixed `estimator`, or `penalised(penalty, rows)` to have inner folds choose the penalty.
-    `target`, one row per row of the cohort, replaces the outcome in training (a paper's own coding).
+    Without a transformer the inputs get `Preparation`, on the columns that `select` keeps if it is given, and with
+    `bends` if the inner folds favour them. Give either a fixed `estimator`, or `penalised(penalty, rows)` to have inner
+    folds choose the penalty. `target`, one row per row of the cohort, replaces the outcome in training (a paper's own
+    coding).
     """
 
-    preparation: Estimator
+    preparation: Estimator = None
     estimator: Estimator = None
     penalised: Callable[[float, int], Estimator] | None = None
     starts: int = 1
     target: Floats | None = None
+    select: Estimator = None
+    bends: bool = False
+
+    def prepare(self, X: Floats, y: Floats, groups: Ints, seed: int) -> Estimator:
+        """The fitted transformer."""
+        if self.preparation is not None:
+            return seeded(self.preparation, seed).fit(X, y)
+        columns = None if self.select is None else clone(self.select).fit(X, y).columns_
+        return Preparation.fit(X, groups, columns, self.bends)
 
     def build(self, penalty: float | None, rows: int, seed: int) -> Estimator:
         if self.penalised is None or penalty is None:
@@ -59,11 +70,17 @@ def four_models(task: Task, paper_network: Recipe, select: Estimator = None) -> 
 
 def rivals(task: Task, select: Estimator = None) -> dict[str, Recipe]:
     """Regression and the tuned network: the same preparation, and the same search for a penalty."""
-    preparation = make_pipeline(mean_imputer(), *([] if select is None else [select]), Tamer(), StandardScaler())
     return {
-        "regression": Recipe(preparation, penalised=task.regression),
-        "tuned_network": Recipe(preparation, penalised=task.network, starts=STARTS),
+        "regression": Recipe(penalised=task.regression, select=select, bends=True),
+        "tuned_network": Recipe(penalised=task.network, starts=STARTS, select=select),
     }
+
+
+def with_straight_regression(models: dict[str, Recipe]) -> dict[str, Recipe]:
+    """The models, and just before regression the same with straight lines only."""
+    entries = list(models.items())
+    entries.insert(list(models).index("regression"), (STRAIGHT, replace(models["regression"], bends=False)))
+    return dict(entries)
 
 
 def seeded(estimator: Estimator, seed: int) -> Estimator:

@@ -1,59 +1,39 @@
 """model.json: the regression and the tuned network with their preparation, as versioned plain JSON.
 
-A released format must open in every later release: add fields with defaults, or migrate in `load`.
+A released format must open in every later release: add fields with defaults, or add a step to migration.py.
 """
 
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from medbp import network
 from medbp.cohort import Cohort, InputError, Schema
 from medbp.cohort.spec import Kind, Outcome
 from medbp.evaluation.arrays import Floats
 from medbp.evaluation.cox import RidgeCox
-from medbp.evaluation.fitting import Fitted
+from medbp.evaluation.fitting import Fitted, Setting
+from medbp.evaluation.hazards import CauseHazards
+from medbp.evaluation.migration import from_format_1
 from medbp.evaluation.models import RIVALS
-from medbp.evaluation.taming import Measurement, tame
-from medbp.evaluation.tasks import Continuous, Diagnosis, Estimator, Survival, Task
+from medbp.evaluation.preparation import Preparation
+from medbp.evaluation.tasks import Coding, Continuous, Diagnosis, Estimator, Survival, Task
+from medbp.evaluation.tasks.continuous import AmountCoding, covered
 
-FORMAT = 1
+FORMAT = 2
 NOTICE = "For research only. These models are not for the care of patients."
-EXPECTED = "expected"  # the final model that says how long a stay should have been
+MOST_COVERAGE_LOST = 0.1  # without an input; beyond it, a 90% prediction interval would miss twice as often
+ROWS_TESTED = 2000
+
+Final = tuple[Cohort, Mapping[str, Fitted]]  # a cohort, and the models fitted to all of its rows
 
 
 class _Stored(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-
-class Preparation(_Stored):
-    """Take these columns of the model matrix, fill their gaps, tame the measurements, and standardise."""
-
-    columns: list[int]
-    fill: list[float]
-    measurements: list[Measurement]
-    centre: list[float]
-    scale: list[float]
-
-    @classmethod
-    def of(cls, pipeline: Estimator) -> Self:
-        fill, scaler = pipeline["simpleimputer"].statistics_, pipeline["standardscaler"]
-        columns = getattr(pipeline[1], "columns_", np.arange(len(fill)))
-        return cls(
-            columns=columns.tolist(),
-            fill=fill[columns].tolist(),
-            measurements=pipeline["tamer"].measurements_,
-            centre=scaler.mean_.tolist(),
-            scale=scaler.scale_.tolist(),
-        )
-
-    def transform(self, X: Floats) -> Floats:
-        chosen = X[:, self.columns]
-        return (tame(np.where(np.isnan(chosen), self.fill, chosen), self.measurements) - self.centre) / self.scale
 
 
 class Linear(_Stored):
@@ -71,83 +51,105 @@ class Linear(_Stored):
         return cls(coefficients=coefficients, intercept=np.ravel(estimator.intercept_)[0])
 
     def estimator(self, task: Task) -> Estimator:
-        estimator, coefficients = task.regression(penalty=1, rows=1), np.array(self.coefficients)
+        coefficients = np.array(self.coefficients)
         if isinstance(task, Survival):
-            assert isinstance(estimator, RidgeCox)
-            estimator.times_, estimator.cumulative_hazard_ = task.times, np.array(self.baseline_hazard)
-        else:
-            estimator.intercept_, estimator.classes_ = np.array([self.intercept]), np.array([0, 1])
+            cox = RidgeCox()
+            cox.coef_, cox.times_, cox.cumulative_hazard_ = coefficients, task.times, np.array(self.baseline_hazard)
+            return cox
+        estimator = task.regression(penalty=1, rows=1)
+        estimator.intercept_, estimator.classes_ = np.array([self.intercept]), np.array([0, 1])
         estimator.coef_ = coefficients[np.newaxis] if isinstance(task, Diagnosis) else coefficients
         return estimator
 
 
+Part = Annotated[Linear | dict[str, Any], Field(union_mode="left_to_right")]  # a regression or a network
+
+
 class Predictor(_Stored):
-    """One of `linear` and `networks` is given. The other fields are those of `Fitted`."""
+    """`starts` are averaged. Each has one part, or one for the event and one for the competing event."""
 
     preparation: Preparation
-    linear: Linear | None = None
-    networks: list[dict[str, Any]] = []
+    starts: list[list[Part]]
     penalty: float | None = None
-    log_outcome: bool = False
-    offset: float = 0.0
-    unit: float = 1.0
-    margin: float = 0.0
+    coding: AmountCoding | None = None
 
     @classmethod
     def of(cls, fitted: Fitted) -> Self:
-        first = fitted.estimators[0]
-        return cls(
-            preparation=Preparation.of(fitted.preparation),
-            linear=None if hasattr(first, "to_dict") else Linear.of(first, fitted.task),
-            networks=[each.to_dict() for each in fitted.estimators if hasattr(each, "to_dict")],
-            penalty=fitted.penalty,
-            log_outcome=fitted.log_outcome,
-            offset=fitted.offset,
-            unit=fitted.unit,
-            margin=fitted.margin,
-        )
+        starts = [
+            [part.to_dict() if hasattr(part, "to_dict") else Linear.of(part, fitted.task) for part in parts]
+            for parts in (getattr(estimator, "causes_", [estimator]) for estimator in fitted.estimators)
+        ]
+        coding = fitted.setting.coding if isinstance(fitted.setting.coding, AmountCoding) else None
+        return cls(preparation=fitted.preparation, starts=starts, penalty=fitted.setting.penalty, coding=coding)
 
     def fitted(self, task: Task) -> Fitted:
-        estimators = [self.linear.estimator(task)] if self.linear else list(map(network.from_dict, self.networks))
-        return Fitted(
-            task, self.preparation, estimators, self.penalty, self.log_outcome, self.offset, self.unit, self.margin
-        )
+        estimators = []
+        for start in self.starts:
+            parts = [part.estimator(task) if isinstance(part, Linear) else network.from_dict(part) for part in start]
+            estimators.append(CauseHazards.of(parts, task.horizon) if isinstance(task, Survival) else parts[0])
+        setting = Setting(self.coding or Coding(), bool(self.preparation.bends), self.penalty)
+        return Fitted(task, self.preparation, estimators, setting)
 
 
 class Endpoint(_Stored):
+    """Both rivals for one outcome. They serve a row that has some input, and all that are `needed`."""
+
     kind: Kind
     positive: str | None = None
     horizon: float | None = None
     time_unit: str | None = None
     models: dict[str, Predictor]
+    needed: list[str] | None = None  # None serves every row, as format 1 did
+    absent_levels: dict[str, list[str | float]] = {}  # no patient of this outcome had them, so they count as missing
+    ignores_death: bool = False  # format 1's recurrence
+
+    @classmethod
+    def of(cls, cohort: Cohort, models: Mapping[str, Fitted]) -> Self:
+        task = models[RIVALS[0]].task
+        return cls(
+            kind=cohort.spec.kind,
+            positive=cohort.classes[1] if cohort.classes else None,
+            horizon=cohort.spec.outcome.horizon,
+            time_unit=cohort.spec.outcome.unit,
+            models={name: Predictor.of(models[name]) for name in RIVALS},
+            needed=_needed(cohort, models) if isinstance(task, Continuous) else [],
+            absent_levels=cohort.absent_levels,
+        )
 
     @property
     def task(self) -> Task:
         if self.kind == "survival":
-            return Survival(float(self.horizon or np.nan))
+            return Survival(float(self.horizon or np.nan), self.time_unit)
         return Diagnosis() if self.kind == "diagnosis" else Continuous()
 
 
-class Expectation(_Stored):
-    """The stay to expect at admission: by `regression` on `inputs` or, with no inputs, `constant` for everyone."""
+def _needed(cohort: Cohort, models: Mapping[str, Fitted]) -> list[str]:
+    """The inputs without which a prediction interval would no longer hold."""
+    rows = slice(None, None, 1 + len(cohort) // ROWS_TESTED)
+    X, sources = cohort.X[rows], np.array(cohort.schema.sources)
+
+    def coverage(inputs: Floats) -> Floats:
+        return np.array([covered(cohort.y[rows], models[name].predict(inputs)).mean() for name in RIVALS])
+
+    least = coverage(X) - MOST_COVERAGE_LOST
+    return [name for name in cohort.inputs if (coverage(np.where(sources == name, np.nan, X)) < least).any()]
+
+
+class Admission(_Stored):
+    """The stay to expect at admission: by the models of `endpoint` on `inputs` or, with no inputs, `constant`."""
 
     stay: Outcome  # where a table holds the observed stay
     inputs: Schema
-    regression: Predictor | None = None
+    endpoint: Endpoint | None = None
     constant: list[float] = []
 
     @classmethod
-    def of(cls, cohort: Cohort, fitted: Fitted) -> Self:
-        stay, inputs = cohort.spec.outcome, cohort.with_inputs(cohort.spec.admission_inputs).schema
-        if inputs.columns:
-            return cls(stay=stay, inputs=inputs, regression=Predictor.of(fitted))
-        return cls(stay=stay, inputs=inputs, constant=fitted.predict(cohort.X[:1])[0].tolist())
-
-    def predict(self, X: Floats) -> Floats:
-        """(n, 3): the expected stay, then the limits of its prediction interval."""
-        if self.regression:
-            return self.regression.fitted(Continuous()).predict(X)
-        return np.tile(np.reshape(self.constant, 3), (len(X), 1))
+    def of(cls, whole: Final, early: Final | None) -> Self:
+        cohort, models = early or whole
+        if early:
+            return cls(stay=cohort.spec.outcome, inputs=cohort.schema, endpoint=Endpoint.of(cohort, models))
+        constant = models["baseline"].predict(cohort.X[:1])[0].tolist()
+        return cls(stay=cohort.spec.outcome, inputs=cohort.schema.select([]), constant=constant)
 
 
 class SavedModel(_Stored):
@@ -157,24 +159,18 @@ class SavedModel(_Stored):
     data_note: str | None = None
     inputs: Schema
     endpoints: dict[str, Endpoint]  # "outcome", and "recurrence" if the study has it
-    expected: Expectation | None = None  # the pathway study's
+    admission: Admission | None = None  # the pathway study's
 
     @classmethod
-    def of(cls, cohort: Cohort, final: Mapping[str, Mapping[str, Fitted]]) -> Self:
-        spec = cohort.spec
-        endpoints = {
-            name: Endpoint(
-                kind=spec.kind,
-                positive=cohort.classes[1] if cohort.classes else None,
-                horizon=getattr(spec, name).horizon,
-                time_unit=getattr(spec, name).unit,
-                models={model: Predictor.of(models[model]) for model in RIVALS},
-            )
-            for name, models in final.items()
-        }
-        expected = Expectation.of(cohort, final["outcome"][EXPECTED]) if EXPECTED in final["outcome"] else None
+    def of(cls, final: Mapping[str, Final]) -> Self:
+        """`final` has "outcome", and perhaps "recurrence" or "admission"."""
+        cohort, _ = final["outcome"]
         return cls(
-            study=spec.study, data_note=spec.data_note, inputs=cohort.schema, endpoints=endpoints, expected=expected
+            study=cohort.spec.study,
+            data_note=cohort.spec.data_note,
+            inputs=cohort.schema,
+            endpoints={name: Endpoint.of(*each) for name, each in final.items() if name != "admission"},
+            admission=Admission.of(final["outcome"], final.get("admission")) if cohort.spec.kind == "pathway" else None,
         )
 
     def to_json(self) -> bytes:
@@ -187,17 +183,21 @@ class SavedModel(_Stored):
             stored = json.loads(path.read_bytes())
             if stored["format"] > FORMAT:
                 raise InputError(f"{path.name} has format {stored['format']}, from a later release. Upgrade medbp.")
-            model = cls.model_validate(stored)
-            for endpoint in model.endpoints.values():
-                for predictor in endpoint.models.values():
-                    predictor.fitted(endpoint.task).predict(np.full((1, len(model.inputs.names)), np.nan))
-            if model.expected:
-                model.expected.stay.require("pathway", "outcome")
-                model.expected.predict(np.full((1, len(model.expected.inputs.names)), np.nan))
+            model = cls.model_validate(from_format_1(stored) if stored["format"] == 1 else stored)
+            endpoints = [(model.inputs, model.endpoints[name]) for name in {"outcome", *model.endpoints}]
+            if admission := model.admission:
+                admission.stay.require("pathway", "outcome")
+                if admission.endpoint:
+                    endpoints.append((admission.inputs, admission.endpoint))
+                elif len(admission.constant) not in (3, 4):
+                    raise ValueError
+            for inputs, endpoint in endpoints:
+                for name in {"regression", *endpoint.models}:
+                    endpoint.models[name].fitted(endpoint.task).predict(np.full((1, len(inputs.names)), np.nan))
         except InputError:
             raise
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror}. Give the model.json of a run.") from None
-        except (ValueError, LookupError, TypeError, ArithmeticError):
+        except (ValueError, LookupError, TypeError, ArithmeticError, AttributeError):
             raise InputError(f"{path} is damaged or is not a medbp model. Give the model.json of a run.") from None
         return model

@@ -23,6 +23,8 @@ class Strongest(TransformerMixin, BaseEstimator):
 
     def scores(self, X: Floats, y: Floats) -> Floats:
         """One score a column; the highest are kept. Override it to select by another rule."""
+        gaps = np.isnan(X)
+        X = np.where(gaps, np.nansum(X, axis=0) / np.maximum((~gaps).sum(axis=0), 1), X)
         deviation = X.std(axis=0)
         return np.asarray(np.abs((y - y.mean()) @ X) / np.where(deviation > 1e-12, deviation, np.inf))
 

@@ -1,55 +1,47 @@
-"""Metrics that respect censoring. `y` is (n, 2): the time, then 1 for an event or 0 for censoring."""
+"""Metrics that respect censoring and competing events. None looks beyond the horizon."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from medbp.evaluation.arrays import Floats, Ints
-from medbp.evaluation.concordance import concordance
+from medbp.evaluation.arrays import Floats, Ints, Mask
+from medbp.evaluation.censoring import FollowUp
+from medbp.evaluation.concordance import concordance, count_pairs, share_of_pairs
 from medbp.evaluation.estimate import Estimate
-from medbp.evaluation.risk_metrics import Events
+from medbp.evaluation.hazards import COMPETING, EVENT, STEPS
 
 
-def uncensored_until(y: Floats, times: Floats) -> Floats:
-    """Kaplan-Meier's chance of not being censored before each time. At a tie, events come first."""
-    distinct, index, leaving = np.unique(y[:, 0], return_inverse=True, return_counts=True)
-    censored = np.bincount(index, 1 - y[:, 1])
-    staying = len(y) - np.cumsum(leaving)
-    curve = np.cumprod(1 - censored / np.maximum(staying + censored, 1))
-    return np.asarray(np.concatenate([[1.0], curve])[np.searchsorted(distinct, times)])
-
-
-def events_by(y: Floats, horizon: float) -> Events:
-    """The event by the horizon, weighted so that those followed stand in for those censored earlier."""
-    happened = (y[:, 1] == 1) & (y[:, 0] <= horizon)
-    known = happened | (y[:, 0] >= horizon)
-    uncensored = uncensored_until(y, np.minimum(y[:, 0], horizon))
-    return Events(happened, np.divide(1, uncensored, out=np.zeros(len(y)), where=known))
-
-
-def harrell_c(y: Floats, risk: Floats, folds: Ints) -> Estimate:
-    """Among pairs whose order of events is known, the share where the earlier has the higher risk.
+def harrell_c(y: Floats, risk: Floats, horizon: float, folds: Ints) -> Estimate:
+    """Among pairs where one is known to have had the event first, and by the horizon, the share ranked so by risk.
 
     A patient censored at the time of an event outlived it; two events at one time are not compared.
+    After a competing event the event never comes (Wolbers and others, 2009).
     """
-    return concordance(_stage(y), risk, y[:, 1].copy(), np.ones(len(y)), folds)
+    happened = (y[:, 1] == EVENT) & (y[:, 0] <= horizon)
+    stage = _stage(np.where(y[:, 1] == COMPETING, np.inf, y[:, 0]), happened)
+    return concordance(stage, risk, happened.astype(float), np.ones(len(y)), folds)
 
 
-def uno_c(y: Floats, risk: Floats, horizon: float, folds: Ints) -> Estimate:
-    """Harrell's C up to the horizon, with pairs weighted so that it does not depend on the censoring."""
-    events = events_by(y, horizon)
-    return concordance(_stage(y), risk, events.happened * events.weight**2, np.ones(len(y)), folds)
+def uno_c(follow_up: FollowUp, risk: Floats, folds: Ints) -> Estimate:
+    """Harrell's C with pairs weighted so that it does not depend on the censoring."""
+    happened, relative = follow_up.happened(), follow_up.relative
+    stage, cases = _stage(follow_up.time, happened), follow_up.ended * happened
+    # A case meets those still at risk, at their weights of its own step, and those who had a competing event before.
+    in_step = follow_up.step == np.arange(STEPS)[:, np.newaxis]
+    pairs = count_pairs(stage, risk, in_step * cases**2 / relative, relative, folds)
+    if (competing := follow_up.ended * (follow_up.status == COMPETING)).any():
+        pairs += count_pairs(-stage, risk, cases[np.newaxis], competing[np.newaxis], folds)
+    return share_of_pairs(pairs, happened)
 
 
-def brier_over_time(y: Floats, times: Floats) -> Callable[[Floats], Floats]:
-    """A function from survival curves, (n, len(times)), to each row's censoring-weighted squared error.
+def brier_over_time(follow_up: FollowUp) -> Callable[[Floats], Floats]:
+    """A function from predicted incidences, (n, STEPS), to each row's censoring-weighted squared error.
 
     Errors are averaged over the evenly spaced times, so their mean is the integrated Brier score.
     """
-    events = [events_by(y, time) for time in times]
-    survived = np.column_stack([~at.happened for at in events])
-    weight = np.column_stack([at.weight for at in events])
-    return lambda survival: np.mean(weight * (survival - survived) ** 2, axis=1)
+    happened = np.column_stack([follow_up.happened(step) for step in range(STEPS)])
+    weight = np.column_stack([follow_up.weights(step) for step in range(STEPS)])
+    return lambda incidence: np.mean(weight * (incidence - happened) ** 2, axis=1)
 
 
 def restricted_mean(survival: Floats, times: Floats) -> Floats:
@@ -57,5 +49,5 @@ def restricted_mean(survival: Floats, times: Floats) -> Floats:
     return np.asarray(np.trapezoid(np.column_stack([np.ones(len(survival)), survival]), np.append(0, times)))
 
 
-def _stage(y: Floats) -> Floats:
-    return np.asarray(2 * np.unique(y[:, 0], return_inverse=True)[1] + 1 - y[:, 1])
+def _stage(time: Floats, happened: Mask) -> Floats:
+    return np.asarray(2 * np.unique(time, return_inverse=True)[1] + 1 - happened)

@@ -12,7 +12,7 @@ from medbp.evaluation.coefficients import Coefficients, regression_table
 from medbp.evaluation.comparison import Comparison, cross_validate
 from medbp.evaluation.fitting import Fitted, fit
 from medbp.evaluation.importance import permutation_importance
-from medbp.evaluation.models import Recipe
+from medbp.evaluation.models import STRAIGHT, Recipe, with_straight_regression
 from medbp.evaluation.parallel import run_each
 from medbp.evaluation.subgroups import by_subgroup
 from medbp.evaluation.tasks import Task
@@ -24,7 +24,7 @@ LARGE_COHORT_REPEATS = 2
 
 @dataclass(frozen=True, repr=False)
 class Validation:
-    """`final` holds all models but the paper's, fitted to every row. `external` judges all on the second table."""
+    """`final` holds the baseline and the rivals, fitted to every row. `external` judges all on the second table."""
 
     cohort: Cohort
     comparison: Comparison
@@ -54,23 +54,19 @@ def validate(
     quick: bool = False,
 ) -> Validation:
     """Compare the models on `cohort.y` by repeated cross-validation, then fit those that are kept to all rows."""
-    X, y, groups = cohort.X, _outcome(cohort), cohort.groups
+    X, y, groups, models = cohort.X, _outcome(cohort), cohort.groups, with_straight_regression(models)
+    kept = {name: recipe for name, recipe in models.items() if name not in ("paper_network", STRAIGHT)}
     comparison = cross_validate(task, models, X, y, groups, choose_repeats(len(y), repeats, quick), seed)
     return Validation(
         cohort,
         comparison,
-        final=_fit_to_all(cohort, task, {name: models[name] for name in models if name != "paper_network"}, seed),
+        final=_fit_to_all(cohort, task, kept, seed),
         coefficients=regression_table(task, X, y, groups, list(cohort.schema.names)),
         subgroups=by_subgroup(comparison, cohort),
         importance=permutation_importance(comparison, X, list(cohort.schema.sources), seed),
         external=_judge_externally(cohort, task, models, seed),
         notes=_degenerate_columns(cohort, comparison),
     )
-
-
-def for_recurrence(cohort: Cohort) -> Cohort:
-    assert cohort.recurrence is not None
-    return cohort.recurrence
 
 
 def _outcome(cohort: Cohort) -> Floats:
@@ -89,8 +85,9 @@ def _judge_externally(cohort: Cohort, task: Task, models: dict[str, Recipe], see
         return None
     fitted = _fit_to_all(cohort.with_inputs(list(external.inputs)), task, models, seed)
     predictions = {name: model.predict(external.X)[np.newaxis] for name, model in fitted.items()}
-    one_fold = np.zeros((1, len(external.groups)), dtype=np.int64)
-    return Comparison(task, _outcome(external), external.groups, one_fold, predictions)
+    y, one_fold = _outcome(external), np.zeros((1, len(external.groups)), dtype=np.int64)
+    weighted_y = task.for_scoring(external.X, y, external.groups)(external.X, y)  # it has a follow-up of its own
+    return Comparison(task, y, external.groups, one_fold, predictions, weighted_y=weighted_y[np.newaxis])
 
 
 def _degenerate_columns(cohort: Cohort, comparison: Comparison) -> list[str]:

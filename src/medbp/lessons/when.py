@@ -12,7 +12,7 @@ import sklearn
 from medbp.evaluation.arrays import Floats
 from medbp.evaluation.fitting import fit
 from medbp.evaluation.intervals import rerun_mean
-from medbp.evaluation.models import Recipe, rivals
+from medbp.evaluation.models import STRAIGHT, Recipe, rivals, with_straight_regression
 from medbp.evaluation.parallel import run_each
 from medbp.evaluation.tasks import Survival, Task
 from medbp.lessons.truths import Sample, true_terms
@@ -36,23 +36,24 @@ class Contest:
         return {shape: means.loc[shape] for shape in SHAPES}
 
     def trial(self, shape: str, rows: int, rng: np.random.Generator) -> dict[str, float]:
-        """Main scores on one fresh sample. "told" is regression with the true terms added to its inputs."""
+        """Main scores on one fresh sample. "told" is straight-line regression with the true terms as further inputs."""
         train, fresh = self.draw(shape, rows, rng), self.draw(shape, FRESH_ROWS, rng)
         seed = int(rng.integers(2**31))
 
         def judge(recipe: Recipe, X: Floats, fresh_X: Floats) -> float:
             return self._score(fresh, fit(recipe, self.task, X, train.y, np.arange(rows), seed).predict(fresh_X))
 
-        recipes = rivals(self.task)
+        recipes = with_straight_regression(rivals(self.task))
         scores = {name: judge(recipe, train.X, fresh.X) for name, recipe in recipes.items()}
-        scores["told"] = scores["regression"]
+        scores["told"] = scores[STRAIGHT]
         if shape != "linear":
             told = (np.hstack([X, true_terms(shape, X)]) for X in (train.X, fresh.X))
-            scores["told"] = judge(recipes["regression"], *told)
-        true_prediction = 1 - fresh.truth[:, None] if isinstance(self.task, Survival) else fresh.truth
+            scores["told"] = judge(recipes[STRAIGHT], *told)
+        true_prediction = fresh.truth[:, None] if isinstance(self.task, Survival) else fresh.truth
         return scores | {
             "best": self._score(fresh, true_prediction),
             "lead": scores["tuned_network"] - scores["regression"],
+            "lead_over_straight": scores["tuned_network"] - scores[STRAIGHT],
             "lead_over_told": scores["tuned_network"] - scores["told"],
         }
 

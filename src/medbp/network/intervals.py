@@ -35,12 +35,34 @@ def rounded(time: float) -> float:
     return float(f"{time:.2g}")
 
 
-def interval_starts(event_times: Array) -> Array:
-    """Zero, then rounded quantiles of the event times. Every interval has an event; the last has no end."""
-    count = min(MAX_INTERVALS, len(event_times) // EVENTS_PER_INTERVAL)
+def instant(time: Array) -> float:
+    """A round time, shorter than any but zero, within which the events at time zero are taken to happen."""
+    return float(10 ** np.floor(np.log10(time[time > 0].min()) - 1))
+
+
+def untied(time: Array, event: Array) -> Array:
+    """Events that share a time came between it and the time before, so they move back to the mean of an even spread.
+
+    Left at the end of whole months or years, they would make every risk too low.
+    """
+    distinct, index = np.unique(np.where((time == 0) & (event == 1), instant(time), time), return_inverse=True)
+    tied = np.maximum(np.bincount(index, event), 1)
+    return np.asarray(distinct[index] - event * (np.diff(distinct, prepend=0) * (tied - 1) / (2 * tied))[index])
+
+
+def interval_starts(time: Array, event: Array, horizon: float | None = None) -> Array:
+    """Zero, then rounded quantiles of the event times and the horizon. Events at time zero get an interval.
+
+    Every interval has an event; the last has no end.
+    """
+    recorded, moved = time[event == 1], untied(time, event)[event == 1]
+    count = min(MAX_INTERVALS, len(recorded) // EVENTS_PER_INTERVAL)
+    cuts = [*map(rounded, np.quantile(recorded, np.arange(1, count) / count)), instant(time) * (0 in recorded)]
     starts = [0.0]
-    for cut in map(rounded, np.quantile(event_times, np.arange(1, count) / count)):
-        if ((starts[-1] < event_times) & (event_times <= cut)).any() and cut < event_times.max():
+    for cut in sorted([*cuts, horizon or 0.0]):
+        if cut == horizon and len(starts) > 1 and not ((starts[-1] < moved) & (moved <= cut)).any():
+            starts.pop()
+        if ((starts[-1] < moved) & (moved <= cut)).any() and cut < moved.max():
             starts.append(cut)
     return np.array(starts)
 

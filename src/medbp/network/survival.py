@@ -14,7 +14,7 @@ from medbp.network.compiling import Array
 from medbp.network.losses import POISSON
 from medbp.network.options import check_number
 
-LEAST_EXPOSURE = 1e-6  # in expected events; without it an event at time 0 has an unbounded likelihood
+LEAST_EXPOSURE = 1e-6  # in expected events; without it an event at the start of an interval has an unbounded likelihood
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -23,7 +23,7 @@ class BPSurvival(BPEstimator):
 
     Every interval has a free baseline, and the hidden units' effects may change smoothly with time, so
     hazards need not be proportional. `horizon` is the time that predictions refer to unless they are given
-    another; None means the median follow-up, rounded.
+    another, and an interval ends there; None means the median follow-up, rounded.
     """
 
     horizon: float | None = None
@@ -38,7 +38,8 @@ class BPSurvival(BPEstimator):
         horizon = intervals.rounded(float(np.median(time[time > 0]))) if self.horizon is None else self.horizon
         check_number("horizon", horizon, positive=True)
         self.horizon_ = float(horizon)
-        self.interval_starts_ = starts = intervals.interval_starts(time[event == 1])
+        self.interval_starts_ = starts = intervals.interval_starts(time, event, self.horizon)
+        time = intervals.untied(time, event)
 
         # Train relative to each interval's crude rate, so that the unit of time does not matter.
         events, exposures = (

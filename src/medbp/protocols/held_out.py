@@ -21,7 +21,7 @@ MOST_BATCHES = 200  # the largest are used, as each takes a pass over the rows
 
 def share_called(comparison: Comparison, model: str, rows: Mask, positive: bool, cut_off: float = CUT_OFF) -> Interval:
     """The share of these rows that the model calls positive, or negative."""
-    return comparison.measure(model, lambda risk: mean((risk > cut_off) == positive, rows), "share")
+    return comparison.measure(model, lambda risk: mean((risk > cut_off) == positive, rows), "share", hangs_on_fit=True)
 
 
 def by_cut_off(comparison: Comparison, model: str, cut_offs: Sequence[float]) -> pd.DataFrame:

@@ -17,15 +17,16 @@ def main_scores(comparison: Comparison) -> Figure:
     """A rank metric's baseline is 0.5 by construction: it is named, so that it does not squeeze the axis."""
     metric = METRICS[comparison.task.metric]
     models = [model for model in comparison.predictions if model != "baseline" or metric.scale != "rank"]
-    figure, (scores, differences) = new_figure(2, height=2.3, sharey=True)
+    figure, (scores, differences) = new_figure(2, height=2.6, sharey=True)
     for place, model in enumerate(models):
         whiskers(scores, [place], [comparison.main_score(model)], across=True, **MODEL_STYLES[model])
-        if model.endswith("network"):
+        if model not in ("baseline", "regression"):
             whiskers(differences, [place], [comparison.difference(model)], across=True, **MODEL_STYLES[model])
+    differences.axvspan(-comparison.margin, comparison.margin, color=GREY, alpha=0.13, linewidth=0)
     differences.axvline(0, color=GREY, linewidth=1)
     scores.set_yticks(range(len(models)), [MODEL_LABELS[model] for model in models])
     reading = "no predictors: 0.5" if metric.scale == "rank" else "lower is better"
-    scores.set(xlabel=f"{metric.label} ({reading})", ylim=(len(models) - 0.5, -0.5))
+    scores.set(xlabel=f"{metric.label}{comparison.task.when}\n({reading})", ylim=(len(models) - 0.5, -0.5))
     differences.set_xlabel("Difference from regression")
     for axes in (scores, differences):
         axes.xaxis.set_major_locator(MaxNLocator(4))
@@ -47,16 +48,16 @@ def calibration(curves: Mapping[str, pd.DataFrame], what: str, is_risk: bool) ->
     return figure
 
 
-def decision_curves(curves: pd.DataFrame) -> Figure:
+def decision_curves(curves: pd.DataFrame, when: str) -> Figure:
     figure, axes = new_figure()
-    models = [model for model in curves if model not in ("baseline", "treat_all")]
+    models = [model for model in curves if model != "treat_all"]
     for model in models:
         band(axes, curves.index, curves[model], markevery=2, linewidth=1.3, **model_style(model))
     axes.plot(curves.index, limits(curves["treat_all"])[0], color=GREY, linestyle="--", label="Treat everyone")
     axes.axhline(0, color=PAPER, linewidth=1, linestyle=":", label="Treat no one")
     top = max(0.02, *(np.nanmax(limits(curves[model])[2]) for model in models))
     axes.set(
-        xlabel="Risk threshold",
+        xlabel=f"Threshold for the risk{when}",
         ylabel="Net benefit per patient",
         ylim=(-0.15 * top, 1.08 * top),
     )

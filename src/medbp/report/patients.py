@@ -29,18 +29,24 @@ def show_cohort(report: Report) -> None:
         },
     )
     report.section("The cohort")
-    flow = [
-        ("Read from the table", cohort.rows_read),
-        *((f"Left out: {why}", rows) for why, rows in cohort.flow),
-    ]
+    show_flow(report, cohort, "flow", "From the table to the cohort.")
+    report.say(f"{size.sentence} {weights_against_events(cohort)}")
+    caption = (
+        "The inputs: median [quartiles], or count (share of known values). Figures on a few patients are withheld."
+    )
+    report.table("baseline", baseline_table(cohort), caption)
+
+
+def show_flow(report: Report, cohort: Cohort, name: str, caption: str) -> None:
+    flow = [("Read from the table", cohort.rows_read), *((f"Left out: {why}", rows) for why, rows in cohort.flow)]
     flow += [("Analysed", len(cohort)), ("Patients among them", cohort.patients)]
     if cohort.spec.kind != "pathway":
         flow.append((f"Rows with the outcome ({cohort.classes[1] if cohort.classes else 'event'})", cohort.events))
-    report.table("flow", pd.DataFrame(flow, columns=["Rows", "Count"]), "From the table to the cohort.")
-    for note in [*cohort.notes, f"{size.sentence} {weights_against_events(cohort)}"]:
+    if cohort.competing_events:
+        flow.append(("Rows with a competing event first", cohort.competing_events))
+    report.table(name, pd.DataFrame(flow, columns=["Rows", "Count"]), caption)
+    for note in cohort.notes:
         report.say(note)
-    caption = "The inputs: median [quartiles], or count (share of known values)."
-    report.table("baseline", baseline_table(cohort), caption)
 
 
 def warn_of_row_split(report: Report, groups: Ints) -> None:
@@ -71,7 +77,7 @@ def baseline_table(cohort: Cohort) -> pd.DataFrame:
         if not levels:
             lines.append(
                 {"Input": name}
-                | {part: _quartiles(column[rows], cohort.groups[rows]) for part, rows in known.items()}
+                | {part: _quartiles(column[rows], cohort.groups[rows], least) for part, rows in known.items()}
                 | missing
             )
     return pd.DataFrame(lines)
@@ -92,8 +98,10 @@ def _count(has: Mask, among: Mask, cohort: Cohort, least: int) -> str:
     return _withheld(has, among, cohort, least) or f"{has[among].sum():,} ({has[among].mean():.0%})"
 
 
-def _quartiles(values: pd.Series, groups: Ints) -> str:
-    if count_patients(groups) < FEWEST_PATIENTS:
-        return "–"
-    median, lower, upper = (f"{float(f'{value:.3g}'):,g}" for value in values.quantile([0.5, 0.25, 0.75]))
-    return f"{median} [{lower}, {upper}]"
+def _quartiles(values: pd.Series, groups: Ints, least: int) -> str:
+    """Each figure needs five patients on either side of it, or it would be as good as their own values."""
+    patients = count_patients(groups)
+    if patients < max(2 * least, 1):
+        return f"under {2 * least} patients" if patients else "–"
+    median, lower, upper = (f"{float(f'{value:.3g}'):,.12g}" for value in values.quantile([0.5, 0.25, 0.75]))
+    return f"{median} [{lower}, {upper}]" if patients >= 4 * least else median

@@ -28,9 +28,12 @@ class Report(Page):
         """Whether single rows of the table may be shown."""
         return self.cohort.spec.public
 
-    def conclude(self, outcome: Validation, recurrence: Validation | None = None) -> None:
+    def conclude(
+        self, outcome: Validation, recurrence: Validation | None = None, admission: Validation | None = None
+    ) -> None:
         """Add the methods, and write the output folder."""
-        self.models = {"outcome": outcome} | ({"recurrence": recurrence} if recurrence else {})
+        found = {"outcome": outcome, "recurrence": recurrence, "admission": admission}
+        self.models = {name: validation for name, validation in found.items() if validation}
         self.section("Methods")
         for paragraph in methods(outcome):
             self.say(paragraph)
@@ -54,5 +57,5 @@ class Report(Page):
             blocks=self.blocks,
             manifest=json.dumps(manifest, indent=2, ensure_ascii=False),
         )
-        model = SavedModel.of(self.cohort, {name: each.final for name, each in self.models.items()})
+        model = SavedModel.of({name: (each.cohort, each.final) for name, each in self.models.items()})
         return super().files() | {"report.html": html.encode(), "model.json": model.to_json()}

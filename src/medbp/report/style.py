@@ -27,12 +27,14 @@ BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY = (
 PAPER = "#222222"  # whatever the paper itself reports
 MODEL_LABELS = {
     "baseline": "No predictors",
+    "straight_regression": "Regression, straight lines",
     "regression": "Regression",
     "paper_network": "Paper's network",
     "tuned_network": "Tuned network",
 }
 MODEL_STYLES: dict[str, dict[str, Any]] = {
     "baseline": {"color": GREY, "marker": "x"},
+    "straight_regression": {"color": SKY, "marker": "v"},
     "regression": {"color": BLUE, "marker": "o"},
     "paper_network": {"color": ORANGE, "marker": "s"},
     "tuned_network": {"color": GREEN, "marker": "D"},

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from medbp.cohort.privacy import FEWEST_PATIENTS
+from medbp.evaluation.coefficients import Coefficients
 from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.metrics import METRICS
-from medbp.evaluation.models import RIVALS
+from medbp.evaluation.models import RIVALS, STRAIGHT
 from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
 from medbp.evaluation.validation import Validation
 from medbp.report import comparison_charts
@@ -19,10 +21,11 @@ from medbp.report.blocks import p_value
 from medbp.report.charts import forest
 from medbp.report.report import Report
 from medbp.report.style import MODEL_LABELS
-from medbp.report.wording import evidence, verdict
+from medbp.report.wording import bending, evidence, verdict
 
 MAIN = "comparison"
 MOST_INPUTS_DRAWN = 12
+DRAWN = ("regression", "paper_network", "tuned_network")
 
 
 def summary(comparison: Comparison) -> dict[str, Any]:
@@ -31,6 +34,9 @@ def summary(comparison: Comparison) -> dict[str, Any]:
         "models": comparison.scores,
         "difference": comparison.difference(),
         "winner": comparison.winner,
+        "margin": comparison.margin,
+        "equivalent": comparison.equivalent,
+        "straight_minus_regression": comparison.difference(STRAIGHT),
         "paper_minus_regression": comparison.difference("paper_network"),
         "repeats": len(comparison.folds),
         "rows": len(comparison.y),
@@ -41,24 +47,33 @@ def show_scores(report: Report, name: str, comparison: Comparison, caption: str)
     """Every metric of every model, as a table."""
     scores = pd.DataFrame(comparison.scores).rename(columns=MODEL_LABELS)
     formats = {METRICS[metric].label: METRICS[metric].format for metric in scores.index}
+    undefined = scores.index[scores.map(lambda score: np.isnan(score.estimate)).any(axis=1)]
+    reasons = [
+        f"{METRICS[metric].label} is not estimable where {METRICS[metric].why_undefined}." for metric in undefined
+    ]
     scores.index = pd.Index(list(formats), name="Metric")
-    report.table(name, scores, caption, formats)
+    report.table(name, scores, " ".join([caption, *reasons]), formats)
 
 
 def show_discrimination(report: Report, validation: Validation, name: str = MAIN) -> None:
     comparison, metric = validation.comparison, METRICS[validation.task.metric]
-    penalties = {model: fitted.penalty for model, fitted in validation.final.items() if fitted.penalty}
-    report.record(name, summary(comparison) | {"penalties": penalties, "notes": validation.notes})
+    when, bends = validation.task.when, validation.final["regression"].setting.bends
+    penalties = {model: validation.final[model].setting.penalty for model in RIVALS}
+    report.record(name, summary(comparison) | {"penalties": penalties, "bends": bends, "notes": validation.notes})
     report.section("Validated" if name == MAIN else f"Validated: {name}")
     report.say(f"{verdict(comparison)} {evidence(comparison)}")
     report.figure(
         _named(name, "comparison"),
         comparison_charts.main_scores(comparison),
-        f"{metric.label} on held-out patients{_for(name)}, with 95% intervals. The paired differences on the "
-        "right compare the same patients, so they can be sharper than the intervals on the left suggest.",
-        f"Dots and whiskers: {metric.label} of each model, and each network's difference from regression.",
+        f"{metric.label}{when} on held-out patients{_for(name)}, with 95% intervals. The paired differences on the "
+        "right compare the same patients, so they can be sharper than the intervals on the left suggest. A difference "
+        "within the grey band is too small to matter.",
+        f"Dots and whiskers: {metric.label} of each model, and its difference from regression.",
     )
-    show_scores(report, _named(name, "scores"), comparison, f"Held-out performance{_for(name)}, with 95% intervals.")
+    report.say(bending(validation))
+    show_scores(
+        report, _named(name, "scores"), comparison, f"Held-out performance{when}{_for(name)}, with 95% intervals."
+    )
     if isinstance(validation.task, Diagnosis):
         report.say(
             f"PPV and NPV hold at this table's prevalence, {comparison.y.mean():.1%}, and at no other. "
@@ -70,32 +85,33 @@ def show_discrimination(report: Report, validation: Validation, name: str = MAIN
 
 def show_calibration(report: Report, validation: Validation, name: str = MAIN) -> None:
     comparison = validation.comparison
-    curves = {model: comparison.calibration_curve(model) for model in comparison.predictions if model != "baseline"}
+    curves = {model: comparison.calibration_curve(model) for model in DRAWN}
     report.record(f"{name}.calibration", curves)
-    what = {Diagnosis: "risk", Survival: "risk at the horizon", Continuous: outcome_label(validation)}
+    is_risk = not isinstance(validation.task, Continuous)
+    what = f"risk{validation.task.when}" if is_risk else f"mean {outcome_label(validation)}"
     report.figure(
         _named(name, "calibration"),
-        comparison_charts.calibration(curves, what[type(validation.task)], not isinstance(validation.task, Continuous)),
-        f"Calibration{_for(name)}: held-out patients in equal groups by prediction, with 95% intervals. "
-        "A well-calibrated model lies on the diagonal.",
+        comparison_charts.calibration(curves, what, is_risk),
+        f"Calibration{validation.task.when}{_for(name)}: held-out patients in equal groups by prediction, with 95% "
+        "intervals. A well-calibrated model lies on the diagonal.",
         "Observed against predicted outcome, one panel for each model.",
     )
     regression, network = (comparison.scores[model]["calibration_slope"] for model in RIVALS)
     if np.isfinite([regression.estimate, network.estimate]).all():
         report.say(
-            f"The calibration slope is {regression:.2f} for regression and {network:.2f} for the tuned network. "
-            "Below 1, predictions are too extreme; above 1, too timid."
+            f"The calibration slope{validation.task.when} is {regression:.2f} for regression and {network:.2f} for the "
+            "tuned network. Below 1, predictions are too extreme; above 1, too timid."
         )
 
 
 def show_net_benefit(report: Report, validation: Validation, name: str = MAIN) -> None:
-    curves = validation.comparison.decision_curves()
+    curves = validation.comparison.decision_curves(DRAWN)
     report.record(f"{name}.decision_curve", curves)
     report.figure(
         _named(name, "decision-curve"),
-        comparison_charts.decision_curves(curves),
-        f"Decision curves{_for(name)}, with 95% bands. A model is useful at a threshold where it lies above both "
-        "treating everyone and treating no one.",
+        comparison_charts.decision_curves(curves, validation.task.when),
+        f"Decision curves{validation.task.when}{_for(name)}, with 95% bands. A model is useful at a threshold where it "
+        "lies above both treating everyone and treating no one.",
         "Net benefit against risk threshold for each model, for treating everyone and for treating no one.",
     )
 
@@ -112,19 +128,39 @@ def show_details(report: Report, validation: Validation, name: str = MAIN) -> No
 def show_coefficients(report: Report, validation: Validation, name: str = MAIN) -> None:
     fit = validation.coefficients
     report.record(f"{name}.coefficients", fit)
+    report.section(f"Regression table{_for(name)}")
+    if "ph_p" in fit.table:  # the smallest, with Bonferroni's correction
+        report.record(f"{name}.proportional_hazards_p", min(fit.table["ph_p"].min() * fit.table["ph_p"].count(), 1))
     if not fit.table.empty:
-        tests = {"p": "P", "ph_p": "P for proportional hazards"}
-        table = fit.table.filter(tests).map(p_value).rename(columns=tests)
-        table.insert(0, fit.effect, fit.table["effect"])
         report.table(
             _named(name, "coefficients"),
-            table.rename_axis("Input"),
-            f"Unpenalised {validation.task.regression_name}{_for(name)} on {fit.rows:,} complete rows: the effect "
-            "per unit, or against the first category, with 95% intervals. These are associations.",
+            coefficient_table(fit),
+            f"Unpenalised {validation.task.regression_name}{_for(name)} with straight lines, on {fit.rows:,} complete "
+            f"rows: the effect per unit, or against the first category, with 95% intervals. {_how(validation)}These "
+            "are associations.",
             ".3g" if isinstance(validation.task, Continuous) else ".2f",
         )
     for note in fit.notes:
         report.say(note)
+
+
+def coefficient_table(fit: Coefficients) -> pd.DataFrame:
+    tests = {"p": "P", "ph_p": "P for proportional hazards"}
+    table = fit.table.filter(tests).map(p_value).rename(columns=tests)
+    table.insert(0, fit.effect, fit.table["effect"])
+    per = {name: f"{name}, per {step:,.12g}" for name, step in fit.table["per"].items() if step != 1}
+    return table.rename(index=per).rename_axis("Input")
+
+
+def _how(validation: Validation) -> str:
+    cohort = validation.cohort
+    if isinstance(validation.task, Continuous):
+        errors = "clustered by patient" if cohort.patients < len(cohort) else "HC3"
+        return f"Effects are on the mean, and the standard errors ({errors}) allow for unequal spread. "
+    if isinstance(validation.task, Survival):
+        competing = " They are cause-specific: a competing event ends follow-up." * bool(cohort.competing_events)
+        return f"Hazard ratios are for the whole follow-up.{competing} "
+    return ""
 
 
 def outcome_label(validation: Validation) -> str:
@@ -137,8 +173,8 @@ def _show_external(report: Report, validation: Validation, external: Comparison,
     report.record(f"{name}.external", summary(external) | {"inputs": shared})
     report.section(f"External validation{_for(name)}")
     report.say(f"The models were fitted again on the {len(shared)} inputs that both tables hold: {', '.join(shared)}.")
-    caption = f"Performance{_for(name)} in the second table's {len(external.y):,} rows, with 95% intervals."
-    show_scores(report, _named(name, "external"), external, caption)
+    caption = f"Performance{validation.task.when}{_for(name)} in the second table's {len(external.y):,} rows."
+    show_scores(report, _named(name, "external"), external, f"{caption} The brackets are 95% intervals.")
     report.say(f"In the second table: {verdict(external)} {evidence(external)}")
 
 
@@ -153,14 +189,14 @@ def _show_subgroups(report: Report, validation: Validation, name: str) -> None:
     report.table(
         _named(name, "subgroups"),
         validation.subgroups.rename(columns=labels).rename_axis("Subgroup"),
-        f"Held-out {metric.label}{_for(name)} by subgroup; a dash means too few patients. Among many subgroups, "
-        "some differ by chance.",
+        f"Held-out {metric.label}{validation.task.when}{_for(name)} by subgroup. It is not estimable where under "
+        f"{FEWEST_PATIENTS} patients have one of the outcomes. Among many subgroups, some differ by chance.",
         metric.format,
     )
 
 
 def _show_importance(report: Report, validation: Validation, name: str) -> None:
-    importance, label = validation.importance, f"Rise in held-out {validation.task.loss_name}"
+    importance, label = validation.importance, f"Rise in held-out {validation.task.loss_name}{validation.task.when}"
     report.record(f"{name}.importance", importance)
     report.section(f"What the models lean on{_for(name)}")
     report.figure(

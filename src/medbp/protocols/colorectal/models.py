@@ -11,12 +11,15 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
 
+from medbp.cohort import Cohort
 from medbp.evaluation.arrays import Floats
 from medbp.evaluation.coefficients import regression_table
 from medbp.evaluation.cox import RidgeCox
+from medbp.evaluation.hazards import CauseHazards
+from medbp.evaluation.models import Recipe
 from medbp.evaluation.survival_metrics import restricted_mean
 from medbp.evaluation.tasks import Estimator, Survival
-from medbp.protocols.colorectal.records import DEATH, RECURRED, RECURRENCE, TIME
+from medbp.protocols.colorectal.records import DEATH, RECURRED, RECURRENCE, TIME, outcomes
 
 FAINT_RIDGE = 0.01  # keeps a Cox fit finite when a column is constant or separates
 SCREENING_P = 0.05
@@ -42,23 +45,33 @@ class PaperNetwork(BaseEstimator):
 
 
 class PaperCurves(BaseEstimator):
-    """The paper's network has no survival curve. This lends it one, by a Cox fit to its training predictions."""
+    """The paper's network has no survival curve. This lends it one, by a Cox fit to its training predictions.
 
-    def __init__(self, model: PaperNetwork, recurrence: bool = False) -> None:
-        self.model, self.recurrence = model, recurrence
+    `y` is an outcome array, followed by the time and status of the endpoint that is predicted.
+    """
+
+    def __init__(self, model: PaperNetwork, horizon: float, recurrence: bool = False) -> None:
+        self.model, self.horizon, self.recurrence = model, horizon, recurrence
 
     def fit(self, X: Floats, y: Floats) -> Self:
-        self.model_ = clone(self.model).fit(X, y)
+        both_known = ~np.isnan(y).any(axis=1)
+        self.model_ = clone(self.model).fit(X[both_known], y[both_known])
         self.scaler_ = StandardScaler()
         score = self.scaler_.fit_transform(self._output(X))
-        self.cox_ = RidgeCox(FAINT_RIDGE).fit(score, y[:, RECURRENCE if self.recurrence else DEATH])
+        self.cox_ = CauseHazards(RidgeCox(FAINT_RIDGE), self.horizon).fit(score, y[:, -2:])
         return self
 
-    def predict_survival(self, X: Floats, times: Floats) -> Floats:
-        return self.cox_.predict_survival(self.scaler_.transform(self._output(X)), times)
+    def predict_incidence(self, X: Floats) -> Floats:
+        return self.cox_.predict_incidence(self.scaler_.transform(self._output(X)))
 
     def _output(self, X: Floats) -> Floats:
         return np.asarray(self.model_.predict(X)[:, [int(self.recurrence)]])
+
+
+def paper_recipe(cleaning: Estimator, network: PaperNetwork, cohort: Cohort, endpoint: Cohort) -> Recipe:
+    """The paper's network for the validated arm. `endpoint` is the cohort itself, or its recurrence."""
+    curves = PaperCurves(network, float(endpoint.spec.outcome.horizon or np.nan), recurrence=endpoint is not cohort)
+    return Recipe(cleaning, curves, target=np.column_stack([outcomes(cohort, endpoint), endpoint.y]))
 
 
 class Cox(BaseEstimator):

@@ -19,14 +19,15 @@ TIME, DIED, RECURRED = 0, 1, 3
 DEATH, RECURRENCE = slice(0, 2), slice(2, 4)
 
 
-def outcomes(cohort: Cohort) -> Floats:
-    """(n, 4): time and event of death, then of recurrence, each in the spec's own unit. NaN where unknown."""
-    second = cohort.recurrence or cohort
-    recurrence = np.full((cohort.rows_read, 2), np.nan)
-    recurrence[second.row_numbers] = second.y
-    y = np.column_stack([cohort.y, recurrence[cohort.row_numbers]])
+def outcomes(cohort: Cohort, rows: Cohort | None = None) -> Floats:
+    """(n, 4): time and event of death, then of recurrence, each in the spec's own unit; NaN where it is unknown.
+
+    The rows are the cohort's own, or those of another of its outcomes.
+    """
+    y, second = np.full((cohort.rows_read, 4), np.nan), cohort.recurrence or cohort
+    y[cohort.row_numbers, DEATH], y[second.row_numbers, RECURRENCE] = cohort.y, second.y
     y[:, [DIED, RECURRED]] %= 2  # the paper knows no competing events
-    return y
+    return y[(rows or cohort).row_numbers]
 
 
 def months_per_unit(keys: Outcome) -> float:
@@ -42,9 +43,6 @@ class Records:
     groups: Ints
     names: NDArray[np.str_]
     sources: NDArray[np.str_]
-    horizon: float  # of recurrence
-    rounding: float = 0.0  # how far one moment can differ between the two endpoints' units
-    lag: Floats | None = None  # from the start of survival to that of recurrence, if they differ
 
     @classmethod
     def of(cls, cohort: Cohort) -> Self:
@@ -52,10 +50,8 @@ class Records:
         death, recurrence = cohort.spec.outcome, cohort.spec.recurrence or cohort.spec.outcome
         y = outcomes(cohort) * [months_per_unit(death), 1, months_per_unit(recurrence), 1]
         names, sources = np.array(cohort.schema.names), np.array(cohort.schema.sources)
-        horizon = float(recurrence.horizon or np.nan) * months_per_unit(recurrence)
-        rounding = cohort.spec.rounding_days / DAYS_IN["months"]
         kept = ~cohort.repeated & ~np.isnan(y).any(axis=1)
-        return cls(cohort.X, y, cohort.groups, names, sources, horizon, rounding).rows(kept)
+        return cls(cohort.X, y, cohort.groups, names, sources).rows(kept)
 
     def __len__(self) -> int:
         return len(self.y)
@@ -67,8 +63,7 @@ class Records:
 
     def rows(self, rows: Mask | Ints) -> Self:
         groups = np.unique(self.groups[rows], return_inverse=True)[1]
-        lag = None if self.lag is None else self.lag[rows]
-        return replace(self, X=self.X[rows], y=self.y[rows], groups=groups, lag=lag)
+        return replace(self, X=self.X[rows], y=self.y[rows], groups=groups)
 
     def draw(self, rows: int, seed: int) -> Self:
         """Up to that many rows, taken patient by patient at random."""

@@ -6,8 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.compose import make_column_transformer
-from sklearn.pipeline import make_pipeline
 
 from medbp.cohort.enough import FOLDS
 from medbp.evaluation.coefficients import Coefficients, regression_table
@@ -25,7 +23,7 @@ def regression_tables(records: Records, cleaning: Estimator) -> dict[str, Coeffi
     unscaled = records.cleaned(cleaning[:-1])
     X, y, groups, names = unscaled.X, unscaled.y, unscaled.groups, unscaled.names.tolist()
     return {
-        "cox": regression_table(Survival(records.horizon), X, y[:, DEATH], groups, names),
+        "cox": regression_table(Survival(records.limit), X, y[:, DEATH], groups, names),
         "logistic": regression_table(Diagnosis(), X, y[:, RECURRED], groups, names),
     }
 
@@ -43,13 +41,12 @@ def training_errors(cleaned: Records, networks: Models, times: int, seed: int) -
 
 
 def restored_gain(records: Records, cleaning: Estimator, repeats: int, seed: int) -> Interval | None:
-    """What the inputs dropped for their gaps add to ridge Cox regression's C for death; None if none are dropped."""
+    """What the inputs dropped for their gaps add to ridge Cox regression's C up to `limit`; None if there are none."""
     dense = clone(cleaning["repair"]).fit(records.X).columns_
     if len(dense) == records.X.shape[1] or records.y[:, DIED].sum() < FOLDS:
         return None
     task = Survival(records.limit)
     every = rivals(task)["regression"]
-    fewer = make_pipeline(make_column_transformer(("passthrough", dense)), every.preparation)
-    models = {"every": every, "fewer": replace(every, preparation=fewer)}
+    models = {"every": every, "fewer": replace(every, select=cleaning["repair"])}
     comparison = cross_validate(task, models, records.X, records.y[:, DEATH], records.groups, repeats, seed)
     return comparison.difference("every", "fewer")

@@ -10,7 +10,8 @@ from sklearn.preprocessing import minmax_scale, scale
 from medbp.evaluation.intervals import spread
 from medbp.evaluation.models import seeded
 from medbp.evaluation.parallel import rerun
-from medbp.evaluation.tasks import Estimator, Survival
+from medbp.evaluation.tasks import TUNED_NETWORK, Estimator
+from medbp.network import BPSurvival
 from medbp.protocols.colorectal.models import Cox
 from medbp.protocols.colorectal.records import DEATH, DIED, RECURRENCE, TIME, Records
 
@@ -64,7 +65,8 @@ def predicted_lives(
     def means(short: Records, own: int) -> list[float]:
         if not short.y[:, DIED].any():
             return [np.nan] * 3
-        survival = seeded(Survival(limit).network(SURVIVAL_PENALTY, len(X)), own).fit(standard, short.y[:, DEATH])
+        survival = BPSurvival(l2=SURVIVAL_PENALTY / len(X), horizon=limit, random_state=own, **TUNED_NETWORK)
+        survival.fit(standard, short.y[:, DEATH])
         return [
             Cox(limit).fit(X, short.y).predict(X)[:, TIME].mean(),
             seeded(network, own).fit(X, short.y).predict(X)[:, TIME].mean(),

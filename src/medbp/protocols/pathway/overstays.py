@@ -4,12 +4,11 @@ Days of treatment all but give the stay away, so a model that sees them expects 
 comes instead from regression on the admission-time inputs or, without any, from the median stay.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from medbp.evaluation.estimate import mean
 from medbp.evaluation.intervals import Interval
 from medbp.evaluation.prediction import longer_than_expected
-from medbp.evaluation.saved_model import EXPECTED
 from medbp.evaluation.validation import Validation
 
 
@@ -26,12 +25,6 @@ def count_overstays(validation: Validation, admission: Validation | None) -> Ove
         int(longer_than_expected(stay, source.final[model].predict(source.cohort.X)).sum()),
         source.comparison.measure(model, lambda prediction: mean(longer_than_expected(stay, prediction)), "share"),
     )
-
-
-def with_expectation(validation: Validation, admission: Validation | None) -> Validation:
-    """The validation with the expectation among its final models, so that model.json keeps it."""
-    source, model = _expectation(validation, admission)
-    return replace(validation, final=validation.final | {EXPECTED: source.final[model]})
 
 
 def _expectation(validation: Validation, admission: Validation | None) -> tuple[Validation, str]:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from medbp.evaluation.intervals import number
-from medbp.evaluation.models import RIVALS
+from medbp.evaluation.models import RIVALS, STRAIGHT
 from medbp.lessons import truths
 from medbp.lessons.when import FRESH_ROWS, SHAPES, wins_from
 from medbp.report.charts import as_percent, band, limits, model_style
@@ -26,7 +26,7 @@ PAPER_SIZES = {
     "Breast": (500, 500),
     "Diabetes": (537, 537),
 }
-METRIC_LABELS = {"diagnosis": "AUC", "survival": "Harrell's C"}
+METRIC_LABELS = {"diagnosis": "AUC", "survival": f"C to {truths.HORIZON:g} years"}
 SHAPE_STYLES: dict[str, dict[str, Any]] = {
     "linear": {"color": BLUE, "marker": "o"},
     "curved": {"color": VERMILION, "marker": "s"},
@@ -83,7 +83,7 @@ def show_scores(page: Page, results: Results) -> None:
     for row, (outcome, shapes) in zip(panels, results.items(), strict=True):
         row[0].set_ylabel(f"{outcome.capitalize()}: {METRIC_LABELS[outcome]}")
         for axes, (shape, scores) in zip(row, shapes.items(), strict=True):
-            for model in RIVALS:
+            for model in (STRAIGHT, *RIVALS):
                 band(axes, scores.index, scores[model], **model_style(model))
             if shape != "linear":
                 band(axes, scores.index, scores["told"], color=ORANGE, marker="^", label="Regression, told the shape")
@@ -98,7 +98,7 @@ def show_scores(page: Page, results: Results) -> None:
         figure,
         "Mean scores on new patients, with 95% Monte Carlo intervals. The dotted line is the score of the true risk, "
         "which no model can expect to beat.",
-        "Six panels of score against training size, for regression, the network and regression told the shape.",
+        "Six panels of score against training size, for the network and three kinds of regression.",
     )
 
 

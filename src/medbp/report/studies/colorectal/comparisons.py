@@ -37,7 +37,8 @@ def show_models(report: Report, runs: Repeated, facts: Mapping[str, Any]) -> Non
     caption = (
         f"The paper's section 4.3 above our held-out results, with 95% intervals: {len(runs.passes)} × five folds "
         f"for the network, Cox and logistic regression, and {len(runs.having('fusion'))} × for the rest. "
-        f"Accuracy, recall and F1 concern {event(report)}; MSE and R² concern the time observed."
+        f"Accuracy, recall and F1 concern {event(report)}; MSE and R² concern the time observed, and are not "
+        "estimable for a model that predicts no time."
     )
     report.table("published-models", table.rename(columns=MEASURES).rename_axis("Model"), caption, FORMATS)
     report.say(

@@ -13,10 +13,10 @@ from medbp.protocols.colorectal.cleaning import MOST_MISSING
 from medbp.protocols.colorectal.examples import MOST_CASES, are_the_papers, shown_cases
 from medbp.protocols.colorectal.models import SCREENING_P
 from medbp.protocols.colorectal.records import Records
-from medbp.report.blocks import p_value
 from medbp.report.report import Report
 from medbp.report.studies.colorectal.labels import event
 from medbp.report.style import BLUE, GREY, VERMILION, new_figure, shorten
+from medbp.report.validated import coefficient_table
 
 MOST_INPUTS_DRAWN = 12
 CASE_COLUMNS = {
@@ -59,38 +59,34 @@ def show_cleaning(report: Report, records: Records, table: pd.DataFrame) -> None
         )
 
 
-def show_restored(report: Report, change: Interval | None) -> None:
+def show_restored(report: Report, change: Interval | None, months: float) -> None:
     if change is not None:
         report.record("published.cleaning.restored", change)
         report.say(
-            f"Putting the dropped inputs back, filled with their means, changes ridge Cox regression's held-out C for "
-            f"death by {change:+.3f}."
+            f"Putting the dropped inputs back changes Cox regression's held-out C for death, up to {months:g} months, "
+            f"by {change:+.3f}."
         )
 
 
 def show_regressions(report: Report, fits: Mapping[str, Coefficients]) -> None:
-    cox, logistic = fits["cox"].table, fits["logistic"].table
-    columns: dict[str, pd.Series] = {}
-    report.record("published.regressions", fits)
-    if not cox.empty:
-        columns |= {
-            "Hazard ratio": cox["effect"],
-            "P": cox["p"].map(p_value),
-            "Passes screening": cox["p"] < SCREENING_P,
-            "P, proportional hazards": cox["ph_p"].map(p_value),
-        }
-        report.record("published.proportional_hazards_p", np.minimum(cox["ph_p"].min() * cox["ph_p"].count(), 1))
-    if not logistic.empty:
-        columns |= {"Odds ratio": logistic["effect"], "P, logistic": logistic["p"].map(p_value)}
-    if columns:
-        caption = (
-            f"Cox regression for death and logistic regression for {event(report)}, on the cleaned columns, with 95% "
-            f"intervals. Screening keeps P < {SCREENING_P}. If information gain dropped columns, P is too small."
+    """The report has one Cox table, in the validated arm. Of the paper's own fit, it says what screening keeps."""
+    cox, logistic = fits["cox"], fits["logistic"]
+    report.record("published.regressions", {"logistic": logistic})
+    if not cox.table.empty:
+        kept = list(cox.table.index[cox.table["p"] < SCREENING_P])
+        report.record("published.regressions.screened", kept)
+        report.say(
+            f"The paper screens its inputs by Cox regression. Of the cleaned columns, P < {SCREENING_P} keeps "
+            f"{', '.join(kept) or 'none'}. The hazard ratios are in the validated arm, under Regression table."
         )
-        report.table("regressions", pd.DataFrame(columns).rename_axis("Column"), caption, ".2f")
-    for name, fit in fits.items():
-        for note in fit.notes:
-            report.say(f"{name.capitalize()} regression. {note}")
+    if not logistic.table.empty:
+        caption = (
+            f"Logistic regression for {event(report)} at any time in follow-up, on the cleaned columns, with 95% "
+            "intervals. If information gain dropped columns, P is too small."
+        )
+        report.table("regressions", coefficient_table(logistic), caption, ".2f")
+    for note in logistic.notes:
+        report.say(note)
 
 
 def show_cases(report: Report, ours: pd.DataFrame, printed: Mapping[str, Any]) -> None:

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 import pandas as pd
 
 from medbp.cohort.privacy import FEWEST_PATIENTS
-from medbp.protocols.colorectal.competing import CompetingDeaths
+from medbp.evaluation.intervals import Interval
+from medbp.evaluation.validation import Validation
+from medbp.protocols.colorectal.competing import CompetingEvents
 from medbp.protocols.colorectal.experiment import Repeated
 from medbp.report.charts import as_percent, band
 from medbp.report.report import Report
@@ -75,40 +77,40 @@ def show_curve_source(report: Report) -> None:
     )
 
 
-def show_risk_groups(report: Report, curves: Mapping[str, pd.DataFrame], name: str = MAIN) -> None:
-    spec, endpoint = report.cohort.spec, "death" if name == MAIN else name
-    keys = spec.recurrence if name != MAIN and spec.recurrence else spec.outcome
-    report.record(f"{name}.risk_groups", {model: curve.iloc[-1] for model, curve in curves.items()})
+def show_risk_groups(
+    report: Report, validation: Validation, curves: Mapping[str, pd.DataFrame], name: str = MAIN
+) -> None:
+    """Survival curves fall, as Kaplan and Meier's do. With a competing event, cumulative incidences rise."""
+    cohort, endpoint = validation.cohort, "the event" if name == MAIN else name
+    falling = not cohort.competing_events
+    report.record(f"{name}.risk_by_group", {model: curve.iloc[-1] for model, curve in curves.items()})
     figure, panels = new_figure(2, height=3.1, sharey=True)
     for axes, (model, curve) in zip(panels, curves.items(), strict=True):
         for group in curve:
-            band(axes, curve.index, curve[group], label=f"{group.capitalize()} risk", **GROUP_STYLES[group])
-        axes.set(title=MODEL_LABELS[model], xlabel=str(keys.unit).capitalize(), ylim=(0, 1.02))
-    panels[0].set_ylabel("Alive" if name == MAIN else "Without recurrence")
+            shown = curve[group].map(Interval.complement) if falling else curve[group]
+            band(axes, curve.index, shown, label=f"{group.capitalize()} risk", **GROUP_STYLES[group])
+        axes.set(title=MODEL_LABELS[model], xlabel=str(cohort.spec.outcome.unit).capitalize(), ylim=(0, 1.02))
+    panels[0].set_ylabel(f"Free of {endpoint}" if falling else f"Cumulative incidence of {endpoint}")
     as_percent(panels[0].yaxis)
     legend_above(figure)
     report.figure(
         "risk-groups" if name == MAIN else f"{name}-risk-groups",
         figure,
-        f"Kaplan-Meier estimates by thirds of held-out risk of {endpoint}, with 95% bands, at evenly spaced times up "
-        f"to the horizon. A curve ends when fewer than {FEWEST_PATIENTS} patients remain.",
-        "Three falling curves with bands, for low, middle and high risk, in a panel for each model.",
+        f"{'Kaplan-Meier' if falling else 'Aalen-Johansen'} estimates by thirds of held-out risk of {endpoint}"
+        f"{validation.task.when}, with 95% bands, at evenly spaced times. They are weighted if censoring depends on "
+        f"the inputs. A curve ends when fewer than {FEWEST_PATIENTS} patients remain.",
+        "Three curves with bands, for low, middle and high risk, in a panel for each model.",
     )
 
 
-def show_competing_deaths(report: Report, found: CompetingDeaths) -> None:
-    report.record("recurrence.competing", found)
-    report.say(
-        "Death before recurrence is treated as censoring, so a risk of recurrence is the risk if no one died first. "
-        f"The table has {found.deaths:,} death(s) without recurrence, and follow-up for recurrence ends at the time "
-        f"of death in {found.censored_at_death:,} of them. The risk at the horizon is {found.risk_ignoring_death:.1%} "
-        f"so treated, and {found.risk_with_death:.1%} with death as a competing event (Aalen-Johansen). The "
-        "as-published arm counts these patients as free of recurrence."
-    )
-    if found.followed_after_death:
-        report.say(f"In {found.followed_after_death:,} row(s), follow-up for recurrence ends after death. Check them.")
-    if found.recurrences_at_death:
+def show_competing_events(report: Report, validation: Validation, found: CompetingEvents, name: str = MAIN) -> None:
+    report.record(f"{name}.competing", found)
+    if found.count:
+        first, event = ("had the competing event", "the event") if name == MAIN else ("died", name)
         report.say(
-            f"{found.recurrences_at_death:,} recurrence(s) share the time of death. If the table codes every death as "
-            "a recurrence, this endpoint is recurrence-free survival."
+            f"In {found.count:,} row(s) the patient {first} first, after which {event} cannot happen. Every risk here "
+            f"allows for that: it is a cumulative incidence, the share of all patients who have {event}. For the whole "
+            f"cohort, the risk{validation.task.when} is {found.risk:.1%} (Aalen-Johansen). Counting those patients as "
+            f"censored would give {found.risk_if_censored:.1%} (one minus Kaplan-Meier), and the as-published arm "
+            f"counts them as free of {event}."
         )

@@ -1,0 +1,140 @@
+"""How regression and the tuned network see the inputs: outliers limited, logarithms taken, and then gaps filled.
+
+Everything is learnt from observed values and rounded, so that a saved model holds no patient's own value.
+"""
+
+from typing import Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
+from medbp.evaluation.arrays import Floats, Ints
+from medbp.evaluation.bends import FEW_VALUES, Bend
+
+TAIL = 0.025
+WILD = 3  # widths of the middle 95%, beyond its ends
+SKEWED = 1.0
+GAP_SCALE = 0.5  # that of a column which is half empty, so that the effect of a rarer gap is shrunk more
+MOST_BENT_COLUMNS = 200
+
+
+class Limits(BaseModel):
+    """A column to clip. With a `shift`, log(value + shift) is added as a further column."""
+
+    column: int
+    low: float
+    high: float
+    shift: float | None = None
+
+
+class Preparation(BaseModel):
+    """Its output is the chosen `columns`, their logarithms, their bends, and whether each of `gaps` is empty.
+
+    A gap takes the mean of its output column, unless `fill` gives other standardised values.
+    """
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    columns: list[int]
+    limits: list[Limits]
+    bends: list[Bend] = []
+    gaps: list[int] = []
+    centre: list[float] = []
+    scale: list[float] = []
+    fill: list[float] = []
+
+    @classmethod
+    def fit(cls, X: Floats, groups: Ints, columns: Ints | None = None, bends: bool = False) -> Self:
+        columns = np.arange(X.shape[1]) if columns is None else columns
+        chosen = X[:, columns]
+        limits = _limits(chosen, groups)
+        limited = limit(chosen, limits)
+        found = _bends(limited, limits, groups) if bends and len(columns) <= MOST_BENT_COLUMNS else []
+        unscaled = cls(columns=columns.tolist(), limits=limits, bends=found, gaps=_gaps(chosen, groups))
+
+        values = unscaled._derive(chosen, limited)
+        known = np.maximum(np.count_nonzero(~np.isnan(values), axis=0), 1)
+        centre = np.nansum(values, axis=0) / known
+        scale = np.sqrt(np.nansum((values - centre) ** 2, axis=0) / known)
+        scale[scale <= 1e-12 * np.abs(centre)] = 1
+        scale[limited.shape[1] :] = 1  # bends have their scale already
+        scale[len(scale) - len(unscaled.gaps) :] = GAP_SCALE
+        return unscaled.model_copy(update={"centre": centre.tolist(), "scale": scale.tolist()})
+
+    def transform(self, X: Floats) -> Floats:
+        chosen = X[:, self.columns]
+        standard = (self._derive(chosen, limit(chosen, self.limits)) - self.centre) / self.scale
+        return np.ascontiguousarray(np.where(np.isnan(standard), self.fill or 0.0, standard))
+
+    def _derive(self, chosen: Floats, limited: Floats) -> Floats:
+        bent = (bend.transform(limited[:, bend.column]) for bend in self.bends)
+        return np.hstack([limited, *bent, np.isnan(chosen[:, self.gaps])])
+
+
+def skewness(values: Floats) -> float:
+    centred = values - values.mean()
+    return float(np.mean(centred * centred * centred) / (centred.std() or 1.0) ** 3)
+
+
+def limit(X: Floats, limits: list[Limits]) -> Floats:
+    """The clipped columns, then the logarithms. Gaps stay gaps."""
+    low, high = np.full(X.shape[1], -np.inf), np.full(X.shape[1], np.inf)
+    for each in limits:
+        low[each.column], high[each.column] = each.low, each.high
+    clipped = np.clip(X, low, high)
+    logs = [np.log(np.maximum(clipped[:, each.column], 0) + each.shift) for each in limits if each.shift]
+    return np.column_stack([clipped, *logs]) if logs else clipped
+
+
+def _limits(X: Floats, groups: Ints) -> list[Limits]:
+    ordered, known = np.sort(X.T), np.count_nonzero(~np.isnan(X), axis=0)
+    lowest, highest = _fifth_most_extreme(X, ordered, groups)
+    distinct = 1 + np.count_nonzero(np.diff(ordered) > 0, axis=1)
+    limits = []
+    for column, values in enumerate(ordered):
+        values, low, high, reach, shift = values[: known[column]], lowest[column], highest[column], 0, None
+        if not low < high:  # it tells under five patients from the rest, so it gets no effect
+            limits.append(Limits(column=column, low=0, high=0))
+            continue
+        tail = int(np.ceil(TAIL * len(values)))
+        if distinct[column] > FEW_VALUES and values[tail] < values[-1 - tail]:
+            low, high, reach = values[tail], values[-1 - tail], WILD
+        width = high - low
+        step = 10 ** np.floor(np.log10(width))
+        low, high = step * np.floor((low - reach * width) / step), step * np.ceil((high + reach * width) / step)
+        if reach and values[0] >= 0 and skewness(np.clip(values, low, high)) > SKEWED:
+            positive = values[values > 0]
+            shift = float(f"{positive[int(TAIL * len(positive))]:.1g}")
+        limits.append(Limits(column=column, low=low, high=high, shift=shift))
+    return limits
+
+
+def _fifth_most_extreme(X: Floats, ordered: Floats, groups: Ints) -> tuple[Floats, Floats]:
+    """For each column, the value that five patients reach from below, and from above; NaN if it has fewer."""
+    lows = highs = ordered
+    if (patients := count_patients(groups)) < FEWEST_PATIENTS:
+        return np.full(X.shape[1], np.nan), np.full(X.shape[1], np.nan)
+    if patients < len(groups):
+        order = np.argsort(groups, kind="stable")
+        starts = np.unique(groups[order], return_index=True)[1]
+        lows, highs = (np.sort(extreme.reduceat(X[order], starts).T) for extreme in (np.fmin, np.fmax))
+    from_top = np.count_nonzero(~np.isnan(highs), axis=1) - FEWEST_PATIENTS
+    return lows[:, FEWEST_PATIENTS - 1], highs[np.arange(len(highs)), from_top]
+
+
+def _bends(limited: Floats, limits: list[Limits], groups: Ints) -> list[Bend]:
+    """A measurement that has a logarithm bends on that scale."""
+    logs = iter(range(len(limits), limited.shape[1]))
+    columns = [next(logs) if each.shift else each.column for each in limits]
+    return [bend for column in columns if (bend := Bend.fit(column, limited[:, column], groups))]
+
+
+def _gaps(X: Floats, groups: Ints) -> list[int]:
+    """One column for each pattern of gaps that enough patients have, and enough have not."""
+    empty, patterns = np.isnan(X), dict[bytes, int]()
+    for column in np.flatnonzero(empty.sum(axis=0) >= FEWEST_PATIENTS).tolist():
+        rows = empty[:, column]
+        if min(count_patients(groups[rows]), count_patients(groups[~rows])) >= FEWEST_PATIENTS:
+            patterns.setdefault(np.packbits(rows).tobytes(), column)
+    return list(patterns.values())

@@ -1,0 +1,116 @@
+"""What every kind of outcome must supply."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from medbp.evaluation.arrays import Floats, Ints
+from medbp.evaluation.estimate import Estimate
+from medbp.evaluation.risk_metrics import Events
+
+Estimator = Any  # anything with scikit-learn's fit(X, y)
+Loss = Callable[[Floats], Floats]  # predictions in, each row's loss out
+
+TUNED_NETWORK: dict[str, Any] = {
+    "hidden": (8,),
+    "activation": "tanh",
+    "trainer": "lbfgs",
+    "max_epochs": 200,
+    "validation_fraction": 0,
+    "start": "uniform",
+    "start_range": 0.3,
+    "scale": False,
+}
+RANK_MARGIN = 0.02  # of an AUC or a C
+
+
+@dataclass(frozen=True)
+class Coding:
+    """Between the outcome and the scale on which estimators work. This one changes nothing."""
+
+    def fit(self, y: Floats) -> Self:
+        return self
+
+    def encode(self, y: Floats) -> Floats:
+        return y
+
+    def decode(self, outputs: Floats) -> Floats:
+        return outputs
+
+    def corrected(self, y: Floats, held_out: Floats) -> Self:
+        """With what the errors of the inner folds teach."""
+        return self
+
+
+class Task(ABC):
+    """A kind of outcome. A `penalty` multiplies the sum of squared weights, against the summed loss."""
+
+    metric: ClassVar[str]  # the one that decides the winner
+    higher_is_better: ClassVar[bool] = True
+    regression_name: ClassVar[str]
+    loss_name: ClassVar[str]
+    always_needs_inner_folds: ClassVar[bool] = False
+
+    @abstractmethod
+    def strata(self, y: Floats) -> Floats:
+        """What the folds keep in balance."""
+
+    @abstractmethod
+    def baseline(self) -> Estimator:
+        """The model without predictors."""
+
+    @abstractmethod
+    def regression(self, penalty: float, rows: int) -> Estimator: ...
+
+    @abstractmethod
+    def network(self, penalty: float, rows: int) -> Estimator: ...
+
+    @abstractmethod
+    def predict(self, estimator: Estimator, X: Floats) -> Floats: ...
+
+    @abstractmethod
+    def loss_of(self, y: Floats) -> Loss:
+        """A proper scoring rule for this outcome, by which penalties are chosen and inputs ranked."""
+
+    @abstractmethod
+    def main_score(self, y: Floats, prediction: Floats, folds: Ints) -> Estimate: ...
+
+    @abstractmethod
+    def other_scores(self, y: Floats, prediction: Floats, folds: Ints) -> dict[str, Estimate]: ...
+
+    @abstractmethod
+    def observed(self, y: Floats, headline: Floats) -> Estimate:
+        """What happened in these rows, to set beside the mean of their `headline`."""
+
+    def events(self, y: Floats) -> Events:
+        """The yes/no event that a risk predicts."""
+        return Events.observed(y)
+
+    def headline(self, prediction: Floats) -> Floats:
+        """The prediction as one number a row."""
+        return prediction
+
+    @property
+    def when(self) -> str:
+        """What must follow the name of a risk or a score, such as " to 5 years"."""
+        return ""
+
+    def codings(self, y: Floats, tuned: bool) -> list[Coding]:
+        """Those among which the inner folds choose."""
+        return [Coding()]
+
+    def for_scoring(self, X: Floats, y: Floats, groups: Ints) -> Callable[[Floats, Floats], Floats]:
+        """Learn from these rows whatever the scores need beside `y`. The result adds it to any rows' X and y."""
+        return lambda _, outcome: outcome
+
+    def collapsed(self, prediction: Floats) -> bool:
+        """Too strong a penalty sets a network's weights to zero, and it then ranks patients by rounding error."""
+        risk = self.headline(prediction)
+        return bool(np.ptp(risk) <= 0.002 * risk.mean())
+
+    def margin(self, regression_score: float) -> float:
+        """The largest difference in the main metric that is too small to matter."""
+        return RANK_MARGIN

@@ -1,0 +1,146 @@
+"""An amount that is never negative, such as a length of stay."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.linear_model import Ridge
+
+from medbp.evaluation.arrays import Floats, Ints
+from medbp.evaluation.estimate import Estimate, mean
+from medbp.evaluation.metrics import PREDICTION_COVERAGE
+from medbp.evaluation.preparation import SKEWED, skewness
+from medbp.evaluation.tasks.base import TUNED_NETWORK, Coding, Estimator, Loss, Task
+from medbp.network import BPRegressor
+
+MEDIAN, LOW, HIGH, MEAN = range(4)  # the columns of a prediction
+FARTHEST = 5  # standard deviations of a log outcome; further out, a prediction would explode
+ERROR_MARGIN = 0.05  # as a share of regression's error
+
+
+@dataclass(frozen=True)
+class AmountCoding(Coding):
+    """A `tuned` model works on the standardised amount or its logarithm, so that a penalty suits any unit.
+
+    `shifts` lead, on that scale, from the fitted value to each column of the prediction.
+    """
+
+    tuned: bool = True
+    log: bool = False
+    offset: float = 0.0
+    unit: float = 1.0
+    shifts: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)
+
+    def fit(self, y: Floats) -> Self:
+        values = self._scaled(y)
+        return replace(self, offset=float(values.mean()), unit=float(values.std()) or 1.0) if self.tuned else self
+
+    def encode(self, y: Floats) -> Floats:
+        return (self._scaled(y) - self.offset) / self.unit
+
+    def decode(self, outputs: Floats) -> Floats:
+        outputs = outputs[:, : len(self.shifts)]
+        if self.log:
+            return np.asarray(np.exp(self.offset + self.unit * outputs.clip(-FARTHEST, FARTHEST) + self.shifts))
+        return np.asarray(np.maximum(self.offset + self.unit * outputs + self.shifts, 0))
+
+    def corrected(self, y: Floats, held_out: Floats) -> Self:
+        """A cross-conformal interval. Least squares gives neither the median of an amount nor, from logs, its mean."""
+        errors = self._scaled(y) - self._scaled(held_out[:, MEDIAN])
+        to_median = float(np.median(errors)) if self.tuned else 0.0
+        to_mean = float(np.log(y.mean() / held_out[:, MEAN].mean())) if self.log else 0.0
+        share = min(1, PREDICTION_COVERAGE * (1 + 1 / len(errors)))
+        reach = float(np.quantile(np.abs(errors - to_median), share, method="higher"))
+        return replace(self, shifts=(to_median, to_median - reach, to_median + reach, to_mean))
+
+    def _scaled(self, amounts: Floats) -> Floats:
+        return np.log(amounts) if self.log else amounts
+
+
+class MedianAndMean(BaseEstimator):
+    """The same two numbers for everyone."""
+
+    def fit(self, X: Floats, y: Floats) -> Self:
+        self.values_ = [np.median(y), y.mean()]
+        return self
+
+    def predict(self, X: Floats) -> Floats:
+        return np.tile(self.values_, (len(X), 1))
+
+
+@dataclass(frozen=True)
+class Continuous(Task):
+    """A prediction is (n, 4): the median, the limits of the prediction interval, and the mean.
+
+    Absolute errors are least for a median and squared errors for a mean, so each score judges its own.
+    """
+
+    metric = "mae"
+    higher_is_better = False
+    regression_name = "linear regression"
+    loss_name = "absolute error"
+    always_needs_inner_folds = True
+
+    def strata(self, y: Floats) -> Floats:
+        return np.zeros(len(y))
+
+    def baseline(self) -> Estimator:
+        return MedianAndMean()
+
+    def regression(self, penalty: float, rows: int) -> Estimator:
+        return Ridge(alpha=penalty)
+
+    def network(self, penalty: float, rows: int) -> Estimator:
+        return BPRegressor(l2=penalty / rows, **TUNED_NETWORK)
+
+    def predict(self, estimator: Estimator, X: Floats) -> Floats:
+        """An estimator gives one value, or a median and a mean. The coding widens the interval."""
+        return np.reshape(estimator.predict(X), (len(X), -1))[:, [0, 0, 0, -1]].astype(float)
+
+    def loss_of(self, y: Floats) -> Loss:
+        return lambda prediction: np.abs(y - prediction[:, MEDIAN])
+
+    def main_score(self, y: Floats, prediction: Floats, folds: Ints) -> Estimate:
+        return mean(self.loss_of(y)(prediction))
+
+    def other_scores(self, y: Floats, prediction: Floats, folds: Ints) -> dict[str, Estimate]:
+        median, low, high, expected = prediction.T
+        squared_error, centred = mean((y - expected) ** 2), expected - expected.mean()
+        return {
+            "rmse": squared_error.sqrt(),
+            "relative_error": mean(np.abs(y - median) / np.where(y == 0, 1, np.abs(y)), y != 0),
+            "r2": (squared_error / mean((y - y.mean()) ** 2)).complement(),
+            "calibration_slope": mean(centred * (y - y.mean())) / mean(centred**2),
+            "mean_error": mean(y - expected),
+            "coverage": mean(covered(y, prediction)),
+            "interval_width": _width(np.abs(y - median), high - low),
+        }
+
+    def observed(self, y: Floats, headline: Floats) -> Estimate:
+        """The spread of outcomes that was predicted is not uncertainty."""
+        return mean(y - headline + headline.mean())
+
+    def headline(self, prediction: Floats) -> Floats:
+        return prediction[:, MEAN]
+
+    def codings(self, y: Floats, tuned: bool) -> list[Coding]:
+        skewed = tuned and y.min() > 0 and skewness(y) > SKEWED
+        return [AmountCoding(tuned, log) for log in ((False, True) if skewed else (False,))]
+
+    def collapsed(self, prediction: Floats) -> bool:
+        return False
+
+    def margin(self, regression_score: float) -> float:
+        return ERROR_MARGIN * regression_score
+
+
+def covered(y: Floats, prediction: Floats) -> Floats:
+    """1 where the prediction interval holds the outcome."""
+    return ((prediction[:, LOW] <= y) & (y <= prediction[:, HIGH])).astype(float)
+
+
+def _width(errors: Floats, widths: Floats) -> Estimate:
+    """The mean width. It is twice a quantile of the errors, and as uncertain as that quantile."""
+    below, quantile, above = np.quantile(errors, PREDICTION_COVERAGE + np.array([-0.07, 0, 0.07]))
+    return Estimate(float(widths.mean()), 2 * (above - below) / 0.14 * mean(errors > quantile).influence)

@@ -1,0 +1,57 @@
+"""A yes/no outcome."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression
+
+from medbp.evaluation import risk_metrics
+from medbp.evaluation.arrays import Floats, Ints
+from medbp.evaluation.estimate import Estimate, mean
+from medbp.evaluation.tasks.base import TUNED_NETWORK, Estimator, Loss, Task
+from medbp.network import BPClassifier
+
+
+@dataclass(frozen=True)
+class Diagnosis(Task):
+    """A prediction is the risk, shape (n,)."""
+
+    metric = "auc"
+    regression_name = "logistic regression"
+    loss_name = "log loss"
+
+    def strata(self, y: Floats) -> Floats:
+        return y
+
+    def baseline(self) -> Estimator:
+        return DummyClassifier()
+
+    def regression(self, penalty: float, rows: int) -> Estimator:
+        model = LogisticRegression(max_iter=5000)
+        # scikit-learn 1.10, which Python 3.11 cannot have, replaces C by its inverse.
+        return model.set_params(alpha=2 * penalty) if hasattr(model, "alpha") else model.set_params(C=1 / (2 * penalty))
+
+    def network(self, penalty: float, rows: int) -> Estimator:
+        return BPClassifier(l2=penalty / rows, **TUNED_NETWORK)
+
+    def predict(self, estimator: Estimator, X: Floats) -> Floats:
+        if hasattr(estimator, "predict_proba"):
+            return np.asarray(estimator.predict_proba(X)[:, 1], dtype=float)
+        outputs = np.asarray(estimator.predict(X))  # the papers fit linear outputs to 0/1 targets
+        # With one output a class, the risk passes 0.5 where the second output is the larger.
+        return outputs if outputs.ndim == 1 else (outputs[:, 1] - outputs[:, 0] + 1) / 2
+
+    def loss_of(self, y: Floats) -> Loss:
+        return lambda risk: -np.log(np.clip(np.where(y == 1, risk, 1 - risk), 1e-12, 1))
+
+    def main_score(self, y: Floats, prediction: Floats, folds: Ints) -> Estimate:
+        return risk_metrics.auc(self.events(y), prediction, folds)
+
+    def other_scores(self, y: Floats, prediction: Floats, folds: Ints) -> dict[str, Estimate]:
+        events = self.events(y)
+        calls = risk_metrics.classification(events, prediction)
+        return calls | risk_metrics.calibration_and_benefit(events, prediction)
+
+    def observed(self, y: Floats, headline: Floats) -> Estimate:
+        return mean(y)

@@ -1,0 +1,89 @@
+"""A censored time, perhaps with a competing event."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from medbp.evaluation import risk_metrics, survival_metrics
+from medbp.evaluation.arrays import Floats, Ints
+from medbp.evaluation.censoring import FollowUp, fit_censoring
+from medbp.evaluation.cox import RidgeCox
+from medbp.evaluation.estimate import Estimate, mean
+from medbp.evaluation.hazards import CauseHazards, time_grid
+from medbp.evaluation.risk_metrics import Events
+from medbp.evaluation.tasks.base import TUNED_NETWORK, Estimator, Loss, Task
+from medbp.network import BPSurvival
+
+
+@dataclass(frozen=True)
+class Survival(Task):
+    """`y` is the time, then 0 if censored, 1 for the event or 2 for a competing one.
+
+    A prediction is the cumulative incidence of the event at `times`, which end at the horizon.
+    """
+
+    horizon: float
+    unit: str | None = None
+
+    metric = "c_index"
+    regression_name = "Cox regression"
+    loss_name = "integrated Brier score"
+
+    @property
+    def times(self) -> Floats:
+        return time_grid(self.horizon)
+
+    @property
+    def span(self) -> str:
+        """The horizon in words, such as "5 years"."""
+        unit = self.unit or ""
+        return f"{round(self.horizon, 2):,g} {unit.removesuffix('s') if self.horizon == 1 else unit}".strip()
+
+    @property
+    def when(self) -> str:
+        return f" to {self.span}"
+
+    def strata(self, y: Floats) -> Floats:
+        return np.asarray((y[:, 1] == 1) & (y[:, 0] <= self.horizon), dtype=float)
+
+    def baseline(self) -> Estimator:
+        return CauseHazards(RidgeCox(), self.horizon)
+
+    def regression(self, penalty: float, rows: int) -> Estimator:
+        return CauseHazards(RidgeCox(penalty), self.horizon)
+
+    def network(self, penalty: float, rows: int) -> Estimator:
+        return CauseHazards(BPSurvival(l2=penalty / rows, horizon=self.horizon, **TUNED_NETWORK), self.horizon)
+
+    def predict(self, estimator: Estimator, X: Floats) -> Floats:
+        return np.asarray(estimator.predict_incidence(X))
+
+    def loss_of(self, y: Floats) -> Loss:
+        return survival_metrics.brier_over_time(FollowUp(y, self.horizon))
+
+    def main_score(self, y: Floats, prediction: Floats, folds: Ints) -> Estimate:
+        return survival_metrics.harrell_c(y, self.headline(prediction), self.horizon, folds)
+
+    def other_scores(self, y: Floats, prediction: Floats, folds: Ints) -> dict[str, Estimate]:
+        follow_up, risk = FollowUp(y, self.horizon), self.headline(prediction)
+        events = follow_up.events()
+        return {
+            "uno_c": survival_metrics.uno_c(follow_up, risk, folds),
+            "horizon_auc": risk_metrics.auc(events, risk, folds),
+            "integrated_brier": mean(survival_metrics.brier_over_time(follow_up)(prediction)),
+            **risk_metrics.calibration_and_benefit(events, risk),
+        }
+
+    def observed(self, y: Floats, headline: Floats) -> Estimate:
+        return FollowUp(y, self.horizon).incidence()
+
+    def events(self, y: Floats) -> Events:
+        return FollowUp(y, self.horizon).events()
+
+    def headline(self, prediction: Floats) -> Floats:
+        return prediction[:, -1]
+
+    def for_scoring(self, X: Floats, y: Floats, groups: Ints) -> Callable[[Floats, Floats], Floats]:
+        relative_hazard = fit_censoring(X, y, groups, self.horizon)
+        return lambda inputs, outcome: np.column_stack([outcome, relative_hazard(inputs)])
