@@ -1,4 +1,5 @@
 import json
+import tomllib
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,17 @@ def toml(value):
     if isinstance(value, dict):
         return "{" + ", ".join(f"{toml(key)} = {toml(item)}" for key, item in value.items() if item is not None) + "}"
     return json.dumps(value, ensure_ascii=False)
+
+
+@pytest.fixture
+def offered():
+    """The keys of the last line in a refusal that holds `words`, read as the spec would read it."""
+
+    def offered(refusal, words):
+        lines = [line for line in str(refusal.value).splitlines() if line.startswith("  ") and words in line]
+        return tomllib.loads(lines[-1])
+
+    return offered
 
 
 @pytest.fixture

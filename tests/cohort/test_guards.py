@@ -67,14 +67,14 @@ def test_a_small_wide_table_may_separate_but_not_hold_the_label(load, rng):
 @pytest.mark.parametrize(
     ("study", "change", "outcome", "message"),
     [
-        ("breast", {}, {"positive": "malignant"}, 'does not occur.*"no", "yes"'),
+        ("breast", {}, {"positive": "malignant"}, 'does not occur.*"yes" in .*"no" in'),
         ("breast", {"ill": "yes"}, {}, "one class only"),
         ("breast", {"ill": ["yes"] * 4 + ["no"] * 196}, {}, "Too few events.*: 4"),
         ("breast", {"ill": ["yes"] * 12 + ["no"] * 188, "id": np.arange(200) // 4}, {}, "Too few events.*: 3"),
         ("colorectal", {"time": np.arange(200) - 1}, {}, "negative time.*row 2"),
         ("colorectal", {}, {"horizon": 5000}, "beyond the horizon"),
         ("colorectal", {}, {"horizon": 5}, "events before the horizon"),
-        ("colorectal", {"status": ["died", "dead", "alive", "alive"] * 50}, {}, '"died" as well as "dead"'),
+        ("colorectal", {"status": ["died", "dead", "alive", "alive"] * 50}, {}, 'no meaning.*"died" in 50'),
         ("colorectal", {"time": "12 months"}, {}, "not days"),
         ("pathway", {"stay": 7}, {}, "same length"),
         ("pathway", {"id": "1.10101E+17"}, {}, "Excel has rounded"),

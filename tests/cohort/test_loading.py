@@ -52,7 +52,7 @@ def test_every_exclusion_is_counted(people, load):
 
 def test_a_competing_event_has_status_two(people, load):
     people["status"] = ["dead", "alive", "transplant", "other cause"] * 50
-    cohort = load(people, "colorectal", {"competing_value": ["transplant", "other cause"]})
+    cohort = load(people, "colorectal", {"censored_value": "alive", "competing_value": ["transplant", "other cause"]})
     assert cohort.y[:4, 1].tolist() == [1, 0, 2, 2]
     assert (cohort.events, cohort.competing_events) == (50, 100)
 
@@ -135,6 +135,7 @@ def test_recurrence_with_its_own_start(people, load):
     ] * 50
     outcome = {"time": None, "start": "found", "end": "seen"}
     recurrence = {"start": "operated", "end": "relapsed", "event": "back", "event_value": "yes"}
+    recurrence["allow_exclusions"] = True
     cohort = load(people, "colorectal", outcome, recurrence=recurrence)
     assert cohort.recurrence.y[:3].tolist() == [[1826, 0], [151, 1], [365, 2]]
     assert (cohort.flow, cohort.recurrence.flow) == ([], [("Recurrence time or status missing", 50)])

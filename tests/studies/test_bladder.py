@@ -91,7 +91,7 @@ def test_the_split_is_the_papers(name, training, test, reference, rng):
 def test_unused_rows_serve_as_the_reference_without_any_training_patient(tmp_path, rng):
     people = noise(rng, 600, 1).assign(y=np.arange(600) % 2, id=[f"p{number}" for number in range(600)])
     people["x0"] = rng.normal(size=600)
-    cohort = cohort_of(tmp_path, pd.concat([people] * 2), "bladder", 'patient = "id"')
+    cohort = cohort_of(tmp_path, pd.concat([people] * 2), "bladder", 'patient = "id"\nrepeated_rows = "visits"')
     split = experiment(cohort).split(rng, cohort.y)
     assert len(split.reference.y) > 900
     assert not np.isin(split.reference.X, split.training.X).any()

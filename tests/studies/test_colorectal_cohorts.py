@@ -43,7 +43,8 @@ def test_codes_units_and_duplicates_leave_the_records_unchanged(trial, tmp_path,
     table["vital_status"] = table["vital_status"].map({"alive": alive, "dead": dead})
     table["recurrence_days"] /= 7
     weeks = ('"yes"\nunit = "days"\nhorizon = 1826', '"yes"\nunit = "weeks"')
-    cohort = rewritten(tmp_path, pd.concat([table, table[:9]]), ('"dead"', str(dead)), weeks)
+    visits = ("public =", 'repeated_rows = "visits"\npublic =')
+    cohort = rewritten(tmp_path, pd.concat([table, table[:9]]), ('"dead"', str(dead)), weeks, visits)
     ours, expected = Records.of(cohort), Records.of(trial)
     np.testing.assert_allclose(ours.y, expected.y)
     assert ours.horizon == pytest.approx(expected.horizon) == pytest.approx(60, abs=0.01)

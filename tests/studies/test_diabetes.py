@@ -49,7 +49,8 @@ def test_cleaning_counts_each_record_under_its_first_rule(tmp_path, rng):
     table.loc[0, "y"] = np.nan
     table.loc[1:2, ["x0", "x1", "x2"]] = np.nan
     table.loc[3:6, "x0"] = np.nan
-    cleaning = clean(cohort_of(tmp_path, pd.concat([table, table.loc[6:8]]), "diabetes", 'patient = "id"'))
+    keys = 'patient = "id"\nrepeated_rows = "visits"'
+    cleaning = clean(cohort_of(tmp_path, pd.concat([table, table.loc[6:8]]), "diabetes", keys))
     assert list(cleaning.removed.values()) == [1, 3, 2, 4]
     assert cleaning.kept.sum() == 53
 

@@ -35,7 +35,7 @@ class Cohort:
     spec: Spec
     inputs: pd.DataFrame  # float64 or Categorical; NaN is missing
     schema: Schema
-    y: NDArray[Any]  # diagnosis: 0/1; pathway: the stay; survival: (n, 2) of time and status (0, 1 or 2: competing)
+    y: NDArray[Any]  # diagnosis: 0/1; pathway: the amount; survival: (n, 2) of time and status (0, 1 or 2: competing)
     row_numbers: NDArray[np.int64]  # positions in the table, from 0; they match the rows of two outcomes
     classes: tuple[str, str] | None  # diagnosis: the names of 0 and 1
     groups: NDArray[np.int64]  # rows of one patient share a code
@@ -65,6 +65,11 @@ class Cohort:
     @property
     def patients(self) -> int:
         return int(self.groups.max()) + 1
+
+    @property
+    def unit(self) -> str | None:
+        """Of the time or amount in `y`, such as "months" or "dollars". `spec.outcome.is_time` tells which it is."""
+        return None if self.spec.kind == "diagnosis" else self.spec.outcome.unit_name
 
     @property
     def events(self) -> int:

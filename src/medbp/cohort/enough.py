@@ -29,7 +29,8 @@ def check_enough(cohort: Cohort, file: str, section: str) -> None:
             what = f"{what} in column {quoted(spec.outcome.column)}"
             require(cohort.y == side, FOLDS, what, f"Each of the {FOLDS} folds needs one. {fix}")
     elif spec.kind == "pathway" and np.ptp(cohort.y) == 0:
-        raise InputError(f"Every stay in {file} has the same length. Check {listed(spec.outcome.columns)}.")
+        same = "stay has the same length" if spec.outcome.is_time else "row has the same amount"
+        raise InputError(f"In {file}, every {same}. Check {listed(spec.outcome.columns)}.")
     keys, y = spec.outcome, cohort.y
     if keys.horizon:
         time, event = y[:, 0], y[:, 1] == 1

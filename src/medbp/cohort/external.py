@@ -14,6 +14,7 @@ from medbp.cohort.new_patients import conform
 from medbp.cohort.notes import cohort_notes
 from medbp.cohort.patients import identifiers, is_repeat, patient_columns, patterns, value_codes
 from medbp.cohort.privacy import blank
+from medbp.cohort.problems import all_problems
 from medbp.cohort.rows import Rows, among, build, group_rows, usable_rows, with_recurrence
 from medbp.cohort.schema import Schema
 from medbp.cohort.table import Table
@@ -36,7 +37,8 @@ def load_external(cohorts: list[Cohort], first: Rows, file: str) -> Cohort:
         changes["patient"] = None
     if spec.recurrence and spec.recurrence.event and spec.recurrence.event not in table:
         changes["recurrence"] = None
-    rows = usable_rows(spec.model_copy(update=changes), table)
+    with all_problems() as problems:
+        rows = usable_rows(spec.model_copy(update=changes), table, problems)
 
     def present(schema: Schema) -> Schema:
         return schema.select([known.name for known in schema.columns if schema.column_of(known) in table])

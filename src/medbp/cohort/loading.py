@@ -3,6 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from medbp.cohort.cohort import Cohort
 from medbp.cohort.columns import Column, read_column
 from medbp.cohort.enough import check_enough
@@ -23,7 +25,8 @@ from medbp.cohort.notes import cohort_notes, unused_keys
 from medbp.cohort.order_table import describe_orders, read_orders
 from medbp.cohort.patients import Codes
 from medbp.cohort.privacy import FEWEST_PATIENTS, blank_rare, pool_rare
-from medbp.cohort.rows import among, build, group_rows, usable_rows, with_recurrence
+from medbp.cohort.problems import MOST_SHOWN, Problems, all_problems
+from medbp.cohort.rows import Rows, among, build, group_rows, usable_rows, with_recurrence
 from medbp.cohort.schema import Input, Schema
 from medbp.cohort.spec import Spec, Symptoms, load_spec
 from medbp.cohort.symptoms import SymptomLists, synonym_names
@@ -34,11 +37,35 @@ from medbp.cohort.words import fold
 def load_cohort(spec_path: str | Path) -> Cohort:
     """Read, type and check the cohort that a study.toml describes. Raises InputError if it is refused."""
     spec = load_spec(spec_path)
-    path = spec.locate(spec.table)
-    whole = open_table(path, spec.reading, spec.inputs + spec.outcome_columns)
-    whole.check_missing([spec.orders.item, spec.orders.start, spec.orders.stop] if spec.orders else [])
-    rows = usable_rows(spec, whole)
-    table, notes = rows.table, unused_keys(spec)
+    whole = open_table(spec.locate(spec.table), spec.reading, spec.inputs + spec.outcome_columns)
+    with all_problems() as problems:
+        with problems.noted():
+            whole.check_missing([spec.orders.item, spec.orders.start, spec.orders.stop] if spec.orders else [])
+        try:
+            rows = usable_rows(spec, whole, problems)
+        except InputError as error:
+            problems.note(error)
+            _check_without_outcome(spec, whole, problems)
+            raise
+        return _load(rows, problems)
+
+
+def _check_without_outcome(spec: Spec, table: Table, problems: Problems) -> None:
+    """An outcome that cannot be read must not hide what is wrong with the inputs."""
+    columns = _read_columns(
+        spec, table, [name for name in _own_inputs(spec) if name in table or not spec.orders], problems
+    )
+    check_inputs(spec, table, columns, LeakTest("diagnosis", np.zeros(len(table)), len(table), len(columns)))
+
+
+def _own_inputs(spec: Spec) -> list[str]:
+    return [name for name in spec.inputs if not spec.symptoms or fold(name) != fold(spec.symptoms.column)]
+
+
+def _load(rows: Rows, problems: Problems) -> Cohort:
+    """After a problem, the steps go on with what could be read, to find the others."""
+    spec, table, settled = rows.spec, rows.table, not problems
+    path, notes = spec.locate(spec.table), unused_keys(spec)
 
     # Inputs come from order lines, from the table's own columns and from a list of symptoms.
     columns: dict[str, Column] = {}
@@ -47,9 +74,12 @@ def load_cohort(spec_path: str | Path) -> Cohort:
         columns = {unit: Column("number", days.to_numpy(float), origin="orders") for unit, days in orders.days.items()}
         notes.append(describe_orders(orders.counts))
     lists = SymptomLists.read(table, spec.symptoms) if spec.symptoms else None
-    inputs = [name for name in spec.inputs if not spec.symptoms or fold(name) != fold(spec.symptoms.column)]
-    inputs += [unit for unit in columns if unit not in spec.inputs]
-    columns |= _read_columns(spec, table, [name for name in inputs + spec.extras if name not in columns])
+    inputs = _own_inputs(spec) + [unit for unit in columns if unit not in spec.inputs]
+    columns |= _read_columns(spec, table, [name for name in inputs + spec.extras if name not in columns], problems)
+    all_read = all(name in columns for name in inputs + spec.extras)
+    inputs, extras, at_admission = (
+        [name for name in names if name in columns] for names in (inputs, spec.extras, spec.admission_inputs)
+    )
 
     listed_symptoms = [lists.cells.codes] if lists else []
     grouping = group_rows(rows, [columns[name].values for name in inputs] + listed_symptoms)
@@ -60,36 +90,46 @@ def load_cohort(spec_path: str | Path) -> Cohort:
     # Before the symptoms get their columns, which alone can fill the memory.
     sources = [name for name in inputs for _ in known[name].names]
     check_width(table, sources + [spec.symptoms.column] * len(symptoms) if spec.symptoms else sources)
-    check_width(table, (name for name in spec.admission_inputs for _ in known[name].names))
+    check_width(table, (name for name in at_admission for _ in known[name].names))
     if lists:
         for name in symptoms:
             columns[name] = pooled[name] = lists.column(name)
             known[name] = Input.of(name, columns[name], grouping.groups)
         inputs += symptoms
-    check_references(spec, table, inputs)
+    with problems.noted():
+        check_references(spec, table, [*spec.inputs, *inputs])
 
-    pooled = {name: pooled[name] for name in inputs + spec.extras}
+    pooled = {name: pooled[name] for name in inputs + extras}
     schema = Schema(
         columns=list(known.values()),
         reading=spec.reading,
         symptoms=spec.symptoms and _used_synonyms(spec.symptoms, inputs),
     )
-    predictors = inputs + spec.admission_inputs
+    predictors = inputs + at_admission
     cohorts = []
     for endpoint, section in zip(rows.endpoints, ("outcome", "recurrence"), strict=False):
         patients = grouping.among(rows.of(endpoint))
         own = among(pooled, rows.of(endpoint))
         own = own | {name: blank_rare(own[name], patients.groups) for name in predictors}
-        cohorts.append(build(rows, endpoint, patients, own, schema.select(inputs), schema.select(spec.extras), path))
-        check_enough(cohorts[-1], table.file, section)
+        cohorts.append(build(rows, endpoint, patients, own, schema.select(inputs), schema.select(extras), path))
+        if settled:  # or else the counts would mislead
+            with problems.noted():
+                check_enough(cohorts[-1], table.file, section)
 
     cohort, kept = cohorts[0], rows.of(rows.endpoints[0])
     leak = LeakTest(spec.kind, cohort.y, cohort.patients, len(inputs), spec.outcome.horizon)
-    notes += check_inputs(spec, table.keep(kept), among({name: columns[name] for name in predictors}, kept), leak)
-    notes += check_labels(spec, table, pooled, cohort.patients)
-    for each in cohorts:
-        check_variation(each)
-    external = load_external(cohorts, rows, spec.external) if spec.external else None
+    with problems.noted():
+        notes += check_inputs(spec, table.keep(kept), among({name: columns[name] for name in predictors}, kept), leak)
+    if not all_read:
+        problems.refuse()
+    with problems.noted():
+        notes += check_labels(spec, table, pooled, cohort.patients)
+    with problems.noted():
+        for each in cohorts:
+            check_variation(each)
+    external = None
+    with problems.noted():
+        external = load_external(cohorts, rows, spec.external) if spec.external else None
     cases = read_new_patients(spec.locate(spec.cases), cohort.schema) if spec.cases else None
     return with_recurrence(
         [
@@ -99,10 +139,22 @@ def load_cohort(spec_path: str | Path) -> Cohort:
     )
 
 
-def _read_columns(spec: Spec, table: Table, names: list[str]) -> dict[str, Column]:
-    check_roles(spec, table, dict.fromkeys(names))
+def _read_columns(spec: Spec, table: Table, names: list[str], problems: Problems) -> dict[str, Column]:
+    """Those that can be read and used."""
     categorical = {fold(name) for name in [*spec.categorical, spec.batch, spec.comparator] if name}
-    return {name: read_column(table, name, categorical=fold(name) in categorical) for name in dict.fromkeys(names)}
+    columns, inputs, wrong_role = {}, set(spec.inputs), True
+    with problems.noted():
+        check_roles(spec, table, dict.fromkeys(names))
+        wrong_role = False
+    for name in dict.fromkeys(names):
+        if len(problems) > MOST_SHOWN:
+            problems.refuse()
+        with problems.noted():
+            table.position(name)
+            if wrong_role:  # it may hide others
+                check_roles(spec.model_copy(update={"inputs": [name] * (name in inputs)}), table, [name])
+            columns[name] = read_column(table, name, categorical=fold(name) in categorical)
+    return columns
 
 
 def _common_symptoms(

@@ -1,7 +1,5 @@
 """What weakens a study without stopping it."""
 
-import numpy as np
-
 from medbp.cohort.cohort import Cohort
 from medbp.cohort.errors import listed, quoted
 from medbp.cohort.spec import Spec
@@ -28,10 +26,11 @@ def cohort_notes(cohort: Cohort) -> list[str]:
     notes = [f"{what}: {listed(found.index[found])}." for what, found in weak.items() if found.any()]
     outcome = cohort.spec.outcome
     if outcome.horizon:
-        censored = np.mean((cohort.y[:, 1] == 0) & (cohort.y[:, 0] < outcome.horizon))
-        if censored > 0.3:
+        early = (cohort.y[:, 1] == 0) & (cohort.y[:, 0] < outcome.horizon)
+        if early.mean() > 0.3:
             notes.append(
-                f"Heavy censoring: {censored:.0%} of rows were last seen without the event before the horizon of "
-                f"{outcome.horizon:g} {outcome.unit}, so results at the horizon rest on few patients."
+                f"Heavy censoring: {early.mean():.0%} of rows were last seen without the event before the horizon of "
+                f"{outcome.horizon:g} {outcome.unit}. The status at the horizon is known in the other "
+                f"{(~early).sum():,}, and results assume that those who left fared like similar patients who stayed."
             )
     return notes

@@ -20,8 +20,7 @@ class SeveralProblems(InputError):
         self.found = found
 
     def __str__(self) -> str:
-        count = len(self.found)
-        head = f"{count:,} problems" + f", of which these are the first {MOST_SHOWN}" * (count > MOST_SHOWN)
+        head = f"{len(self.found)} problems" if len(self.found) <= MOST_SHOWN else f"The first {MOST_SHOWN} problems"
         shown = [f"{number}. {message}" for number, message in enumerate(self.found[:MOST_SHOWN], 1)]
         return "\n\n".join([f"{head}.", *shown, *_joined_lines(self.found)])
 
@@ -34,7 +33,12 @@ class Problems:
         return len(self.found)
 
     def add(self, message: str) -> None:
-        self.found.append(message)
+        if message not in self.found:
+            self.found.append(message)
+
+    def note(self, error: InputError) -> None:
+        for message in error.found if isinstance(error, SeveralProblems) else [str(error)]:
+            self.add(message)
 
     @contextmanager
     def noted(self) -> Iterator[None]:
@@ -42,11 +46,11 @@ class Problems:
         try:
             yield
         except InputError as error:
-            self.found += error.found if isinstance(error, SeveralProblems) else [str(error)]
+            self.note(error)
 
     def refuse(self) -> None:
-        if found := list(dict.fromkeys(self.found)):
-            raise SeveralProblems(found) if len(found) > 1 else InputError(found[0])
+        if self.found:
+            raise SeveralProblems(list(self.found)) if len(self) > 1 else InputError(self.found[0])
 
 
 @contextmanager

@@ -3,17 +3,32 @@
 import numpy as np
 
 from medbp.cohort.errors import InputError, quoted
-from medbp.cohort.outcomes import CENSORED, COMPETING, EVENT, Floats, Outcomes, read_survival, which_rows
-from medbp.cohort.spec import DAYS_IN, Outcome, Spec
+from medbp.cohort.exclusions import check_missing_times
+from medbp.cohort.outcomes import Outcomes, read_survival
+from medbp.cohort.problems import Problems
+from medbp.cohort.spec import DAYS_IN, Spec
+from medbp.cohort.status import CENSORED, COMPETING, EVENT
 from medbp.cohort.table import Table
+from medbp.cohort.times import Floats, which_rows
 
 DAYS_BETWEEN_SCANS = 366  # at most, while a patient is under surveillance
 _FLOAT_ERROR = 1e-9
 
 
-def read_recurrence(table: Table, spec: Spec, keys: Outcome, survival: Outcomes) -> Outcomes:
-    found = Outcomes()
-    found.y = read_survival(table, keys, found)
+def read_recurrence(table: Table, spec: Spec, survival: Outcomes | None, problems: Problems) -> Outcomes:
+    """`survival` is None if it was refused. Then only the problems of recurrence's own columns are found."""
+    found, earlier = Outcomes("recurrence"), len(problems)
+    times = read_survival(table, spec.for_recurrence(), found, problems)
+    if survival and len(problems) == earlier:
+        with problems.noted():
+            _join_with_survival(table, spec, survival, found)
+            found.notes += check_missing_times(table, spec, found.section, times, found.y)
+    found.exclusions = {"Recurrence time or status missing": np.isnan(found.y.sum(axis=1))}
+    return found
+
+
+def _join_with_survival(table: Table, spec: Spec, survival: Outcomes, found: Outcomes) -> None:
+    keys = spec.for_recurrence().outcome
     time, status = found.y.T  # views, changed in place below
     days = DAYS_IN[str(keys.unit)]
     followed = _follow_up(spec, days, survival, found)
@@ -30,8 +45,8 @@ def read_recurrence(table: Table, spec: Spec, keys: Outcome, survival: Outcomes)
     rounding = spec.rounding_days / days or _FLOAT_ERROR
     if (late := (time > followed + rounding) & (status == EVENT) & (survival.y[:, 1] == EVENT)).any():
         raise InputError(
-            f"Column {quoted(keys.time or keys.end)} puts recurrence after death in {which_rows(table, late)}. "
-            "Correct the times, and check the unit of each."
+            f"Column {quoted(keys.event_column or keys.last_column)} puts recurrence after death in "
+            f"{which_rows(table, late)}. Correct the times, and check the unit of each."
         )
 
     # A death competes if the patient was still being watched. After a longer gap a recurrence could have gone
@@ -45,8 +60,6 @@ def read_recurrence(table: Table, spec: Spec, keys: Outcome, survival: Outcomes)
             f"{lost.sum():,} row(s) were last known to be free of recurrence over a year before death, "
             "and are censored at that time."
         )
-    found.exclusions = {"Recurrence time or status missing": np.isnan(found.y.sum(axis=1))}
-    return found
 
 
 def _follow_up(spec: Spec, days: float, survival: Outcomes, recurrence: Outcomes) -> Floats:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from medbp.cohort.cohort import Cohort, ColumnReading
 from medbp.cohort.columns import Column
+from medbp.cohort.copies import copies_to_drop
 from medbp.cohort.errors import InputError, listed, quoted
 from medbp.cohort.outcomes import Outcomes, read_outcomes
 from medbp.cohort.patients import (
@@ -24,6 +25,7 @@ from medbp.cohort.patients import (
     patterns,
     value_codes,
 )
+from medbp.cohort.problems import Problems, all_problems
 from medbp.cohort.recurrence import read_recurrence
 from medbp.cohort.schema import Schema
 from medbp.cohort.spec import Spec
@@ -48,7 +50,8 @@ class Rows:
 
     spec: Spec
     endpoints: list[Endpoint]  # the outcome, then any recurrence
-    whole: Table  # before any row was left out
+    whole: Table  # before any row was left out, but for copies
+    copies: Mask  # over the rows of the file
 
     @cached_property
     def used(self) -> Mask:
@@ -101,17 +104,26 @@ class Grouping:
         return notes
 
 
-def usable_rows(spec: Spec, table: Table) -> Rows:
-    outcomes = read_outcomes(table, spec)
-    endpoints = [_endpoint(spec, table, outcomes)]
-    if spec.recurrence:
-        recurrence = read_recurrence(table, spec, spec.recurrence, outcomes)
-        endpoints.append(_endpoint(spec.for_recurrence(), table, recurrence))
-    return Rows(spec, endpoints, table)
+def usable_rows(spec: Spec, table: Table, problems: Problems) -> Rows:
+    """Adds to `problems` what it can read past, and raises InputError for the rest."""
+    copies, endpoints = np.zeros(len(table), dtype=bool), []
+    with problems.noted():
+        copies = copies_to_drop(spec, table)
+    table, earlier, settled = table.keep(~copies), len(problems), None
+    with all_problems() as unread:
+        with unread.noted():
+            outcomes = read_outcomes(table, spec, problems)
+            endpoints.append(_endpoint(spec, table, outcomes, copies))
+            settled = outcomes if len(problems) == earlier else None
+        if spec.recurrence:
+            recurrence = read_recurrence(table, spec, settled, problems)
+            endpoints.append(_endpoint(spec.for_recurrence(), table, recurrence, copies))
+    return Rows(spec, endpoints, table, copies)
 
 
-def _endpoint(spec: Spec, table: Table, outcomes: Outcomes) -> Endpoint:
-    known, flow = np.ones(len(table), dtype=bool), []
+def _endpoint(spec: Spec, table: Table, outcomes: Outcomes, copies: Mask) -> Endpoint:
+    known = np.ones(len(table), dtype=bool)
+    flow = [("Copy of an earlier row", int(copies.sum()))] if copies.any() else []
     for step, rows in outcomes.exclusions.items():
         if removed := int((rows & known).sum()):
             flow.append((step, removed))
@@ -186,13 +198,13 @@ def build(
         inputs=frame(schema),
         schema=schema,
         y=outcomes.y[endpoint.known].astype(np.int64 if spec.kind == "diagnosis" else np.float64),
-        row_numbers=np.flatnonzero(endpoint.known),
+        row_numbers=np.flatnonzero(~rows.copies)[endpoint.known],
         classes=outcomes.classes,
         groups=grouping.groups,
         repeated=grouping.repeated,
         extras=frame(extras),
         extras_schema=extras,
-        rows_read=len(rows.whole),
+        rows_read=len(rows.copies),
         flow=endpoint.flow,
         notes=rows.table.remarks + outcomes.notes + grouping.notes(spec) + remarks,
         readings=outcomes.readings + readings,

@@ -83,7 +83,7 @@ def minimum_sample_size(cohort: "Cohort") -> SampleSize:
 def weights_against_events(cohort: "Cohort") -> str:
     """Counted for each hidden node, as a study's networks differ in size."""
     if cohort.spec.kind == "pathway":
-        evidence = f"{len(cohort):,} stays"
+        evidence = f"{len(cohort):,} {'stays' if cohort.spec.outcome.is_time else 'rows'}"
     elif cohort.spec.kind == "survival":
         evidence = f"{cohort.events:,} events"
     else:

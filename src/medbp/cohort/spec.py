@@ -1,6 +1,7 @@
 """The study spec: which table, which columns, and what settles an ambiguous file."""
 
 import tomllib
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -8,16 +9,17 @@ from pydantic import (
     Field,
     PrivateAttr,
     ValidationError,
+    field_validator,
     model_validator,
 )
 
-from medbp.cohort.errors import InputError, listed, quoted
+from medbp.cohort.errors import InputError, listed, printable, quoted
 from medbp.cohort.files import read_text
 from medbp.cohort.keys import Reading, Section, Texts, explain
+from medbp.cohort.words import fold
 
 Study = Literal["breast", "bladder", "diabetes", "pathway", "colorectal"]
 Kind = Literal["diagnosis", "pathway", "survival"]
-Unit = Literal["days", "weeks", "months", "years"]
 KINDS: dict[str, Kind] = {
     "breast": "diagnosis",
     "bladder": "diagnosis",
@@ -28,24 +30,64 @@ KINDS: dict[str, Kind] = {
 DAYS_IN: dict[str, float] = {"days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
 
 
+def _plural(unit: str) -> str:
+    return fold(unit).removesuffix("s") + "s"
+
+
 class Outcome(Section):
-    """Diagnosis: column and positive. Pathway: column, or start and end. Survival: the rest."""
+    """Diagnosis: column, positive and negative. Pathway: column, or start and end. Survival: the rest."""
 
     column: str | None = None
     positive: Texts = []
+    negative: Texts = []
     time: str | None = None
+    event_time: str | None = None
     start: str | None = None
     end: str | None = None
     event_date: str | None = None
     event: str | None = None
     event_value: Texts = []
+    censored_value: Texts = []
     competing_value: Texts = []
-    unit: Unit | None = None
+    unit: str | None = Field(default=None, min_length=1, max_length=30)
     horizon: float | None = Field(default=None, gt=0)
+    trust: str | None = None
+    allow_exclusions: bool = False
 
     @property
     def columns(self) -> list[str]:
-        return [name for name in (self.column, self.time, self.start, self.end, self.event_date, self.event) if name]
+        names = (self.column, self.time, self.start, self.end, self.event_column, self.event)
+        return [name for name in names if name]
+
+    @property
+    def last_column(self) -> str:
+        """The column of the amount, or of the time or date at which a patient was last seen."""
+        return str(self.end or self.time or self.column)
+
+    @property
+    def event_column(self) -> str | None:
+        """The column of the event's own time or date."""
+        return self.event_date or self.event_time
+
+    @property
+    def unit_name(self) -> str:
+        return self.unit or "days"
+
+    @property
+    def is_time(self) -> bool:
+        """If not, the outcome is an amount such as a cost, and is never converted."""
+        return self.unit_name in DAYS_IN
+
+    @field_validator("unit")
+    @classmethod
+    def _spell_unit(cls, unit: str | None) -> str | None:
+        """A slip in a unit of time must not turn a stay into some other amount."""
+        if unit is None:
+            return None
+        word = _plural(unit)
+        if word not in DAYS_IN and (near := get_close_matches(word, DAYS_IN, 1, 0.75)):
+            raise ValueError(f"{quoted(unit)} is no unit. Did you mean {quoted(near[0])}?")
+        return word if word in DAYS_IN else " ".join(printable(unit).split())
 
     def require(self, kind: Kind, section: str) -> None:
         """Refuse keys that this kind of study lacks or cannot use."""
@@ -61,9 +103,20 @@ class Outcome(Section):
                 f"[{section}] of a {kind} study needs {listed(lacking)}. "
                 "In a draft, fill in each line marked TO DO and remove the # before it."
             )
-        optional = {"pathway": ["unit"], "survival": ["competing_value", *["event_date"] * bool(dates)]}.get(kind, [])
+        own_time = "event_date" if dates else "event_time"
+        optional = {
+            "diagnosis": ["negative"],
+            "pathway": ["unit", "allow_exclusions"],
+            "survival": [own_time, "censored_value", "competing_value", "trust", "allow_exclusions"],
+        }[kind]
         if unused := [key for key in stated if key not in needed + optional]:
             raise ValueError(f"[{section}] cannot use {listed(unused)} beside {listed(needed)}. Remove it.")
+        if not self.is_time and (dates or kind == "survival"):
+            raise ValueError(f"the unit in [{section}] must be one of {listed(DAYS_IN)}, not {quoted(self.unit)}.")
+        if self.trust and not (
+            self.event_column and fold(self.trust) in map(fold, [self.event_column, str(self.event)])
+        ):
+            raise ValueError(f"trust in [{section}] chooses between the columns of event and {own_time}. Name one.")
 
 
 class Symptoms(Section):
@@ -96,6 +149,7 @@ class Spec(Reading):
     inputs: Texts = []
     categorical: Texts = []
     allow: Texts = []
+    repeated_rows: Literal["copies", "visits"] | None = None
     public: bool = False
     data_note: str | None = None
     external: str | None = None
@@ -158,8 +212,8 @@ class Spec(Reading):
         except ValidationError:
             return given  # reported under [outcome]
         defaults: dict[str, Any] = {"unit": outcome.unit, "start": outcome.start if "end" in own else None}
-        unit = str(own.get("unit", outcome.unit))
-        if outcome.horizon and outcome.unit and unit in DAYS_IN:
+        unit = _plural(str(own.get("unit", outcome.unit)))
+        if outcome.horizon and outcome.unit in DAYS_IN and unit in DAYS_IN:
             defaults["horizon"] = outcome.horizon * (DAYS_IN[outcome.unit] / DAYS_IN[unit])
         return given | {"recurrence": defaults | own}
 
@@ -171,6 +225,10 @@ class Spec(Reading):
         for key, kind in only_for.items():
             if getattr(self, key) and kind != self.kind:
                 raise ValueError(f"the {self.study} study does not use {quoted(key)}. Remove it.")
+        if not self.outcome.is_time and (self.nursing or self.orders):
+            raise ValueError(
+                f"nursing and [orders] need a length of stay, not {quoted(self.outcome.unit)}. Remove them."
+            )
         if self.recurrence:
             self.recurrence.require("survival", "recurrence")
         if not (self.inputs or self.symptoms or self.orders):

@@ -45,6 +45,8 @@ def without_nursing(cohort: Cohort) -> Cohort | None:
 
 def treatment_units(cohort: Cohort) -> list[str]:
     """The nursing days and the units of [orders]; without [orders], the inputs that could be days of the stay."""
+    if not cohort.spec.outcome.is_time:
+        return []
     longest = cohort.y * DAYS_IN[time_unit(cohort)] + 1  # a count of days may include both the first and the last
 
     def could_be_days(name: str) -> bool:
