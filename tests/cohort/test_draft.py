@@ -1,5 +1,8 @@
+import re
+import string
 import tomllib
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -93,3 +96,110 @@ def test_a_separate_date_of_death_ends_follow_up(people, draft):
 def test_the_patient_column(people, draft, columns, patient):
     path = draft("breast", pd.DataFrame(columns).join(people.drop(columns="id")))
     assert tomllib.loads(path.read_text(encoding="utf-8")).get("patient") == patient
+
+
+def word(rng):
+    return "q" + "".join(rng.choice(list(string.ascii_lowercase + "甲乙丙丁äø"), 6))
+
+
+def read(path):
+    """The settled outcome keys, and the text of each TO DO with its candidates."""
+    text = path.read_text(encoding="utf-8")
+    open_keys = re.findall(r'^# (\w+) = ""  # TO DO(.*\n(?:#     .*\n)*)', text, re.MULTILINE)
+    return tomllib.loads(text)["outcome"], dict(open_keys)
+
+
+def complete(path, **keys):
+    text = path.read_text(encoding="utf-8")
+    for key, value in keys.items():
+        text, found = re.subn(rf'(?m)^# {key} = ""(?=  # TO DO)', f"{key} = {value!r}", text)
+        assert found == 1
+    path.write_text(text, encoding="utf-8")
+    return load_cohort(path)
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("study", ["breast", "colorectal", "pathway"])
+def test_unknown_words_settle_nothing(draft, study, seed):
+    rng = np.random.default_rng(seed)
+    statuses = {word(rng): rng.choice(pair, 200) for pair in ([word(rng), word(rng)], [0, 1], ["yes", "no"])}
+    times = {word(rng): rng.integers(1, 900, 200) for _ in range(2)}
+    table = pd.DataFrame(statuses | times)
+    settled, to_do = read(draft(study, table[rng.permutation(table.columns)]))
+    assert settled == {}
+    for name, values in statuses.items() if study != "pathway" else ():
+        line = next(line for line in to_do.get("event", to_do.get("column")).splitlines() if name in line)
+        assert all(f'"{value}" in {rows}' in line for value, rows in pd.Series(values).value_counts().items())
+    for name in times if study != "breast" else ():
+        assert name in to_do.get("time", to_do.get("column"))
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize(
+    ("study", "keys"), [("breast", ["positive", "negative"]), ("colorectal", ["event_value", "censored_value"])]
+)
+def test_codes_and_third_values_are_left_to_the_user(people, draft, study, keys, seed):
+    rng = np.random.default_rng(seed)
+    plain = ["yes", "no"] if study == "breast" else ["dead", "alive"]
+    values = [[0, 1], rng.permutation(9)[:2], range(rng.integers(3, 6)), [*plain, word(rng)]][seed % 4]
+    settled, to_do = read(draft(study, people[["age", "time"]].assign(outcome=rng.choice(values, 200))))
+    assert "outcome" in settled.values()
+    assert not settled.keys() & keys
+    assert [key for key in keys if key in to_do] == keys[: 1 + (len(values) > 2)]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_time_that_one_status_lacks_is_never_drafted(people, draft, seed):
+    rng = np.random.default_rng(seed)
+    lacking, everyones = rng.choice(["follow_up_days", "OS_MONTHS", "time", "随访时间"], 2, replace=False)
+    has = (people["status"] == rng.choice(["dead", "alive"])) | (rng.random(200) < rng.uniform(0, 0.5))
+    times = {lacking: people["time"].where(has, rng.choice([np.nan, 0, -1])), everyones: people["time"]}
+    table = people[["age", "status"]].assign(**times)
+    settled, to_do = read(draft("colorectal", table if seed % 2 else table.drop(columns=everyones)))
+    assert settled.get("time") == (everyones if seed % 2 else None)
+    assert seed % 2 or lacking in to_do["time"]
+
+
+@pytest.mark.parametrize(
+    ("study", "twins", "key"),
+    [
+        ("breast", {"diagnosis": "ill", "outcome": "smoker"}, "column"),
+        ("colorectal", {"OS_MONTHS": "stay", "follow_up_days": "time", "status": "status"}, "time"),
+        ("colorectal", {"overall": "status", "specific": "status"}, "event"),
+        ("pathway", {"LOS": "stay", "length of stay": "time"}, "column"),
+    ],
+)
+def test_two_likely_columns_are_both_offered(people, draft, study, twins, key):
+    settled, to_do = read(draft(study, pd.DataFrame({name: people[source] for name, source in twins.items()})))
+    assert key not in settled
+    assert all(f'"{name}"' in to_do[key] for name in list(twins)[:2])
+
+
+def test_a_completed_draft_reads_two_time_columns(people, draft):
+    dead = people["status"] == "dead"
+    table = people[["age", "status"]].assign(a=people["time"].where(dead), b=people["time"].mask(dead))
+    path = draft("colorectal", table)
+    assert re.findall(r'"(\w)" is above 0', read(path)[1]["event_time"]) == ["a"]
+    cohort = complete(path, time="b", event_time="a", unit="days", horizon=700)
+    assert (cohort.y[:, 0].tolist(), cohort.events) == (people["time"].tolist(), dead.sum())
+
+
+def test_a_completed_draft_reads_grades(people, draft):
+    grades = people.index % 5
+    cohort = complete(draft("breast", people[["age"]].assign(target=grades)), positive=[2, 3, 4], negative=[0, 1])
+    assert cohort.y.tolist() == (grades >= 2).tolist()
+
+
+@pytest.mark.parametrize("name", ["", "qx"])
+def test_the_row_numbers_of_a_subset_are_left_out(people, draft, rng, name):
+    table = people[["age"]].assign(diagnosis=people["ill"])
+    table.insert(0, name, np.sort(rng.choice(500, 200, replace=False)))
+    assert list(load_cohort(draft("breast", table)).inputs) == ["age"]
+
+
+def test_candidates_name_no_one(people, draft):
+    table = people[["age", "smoker"]].assign(id=people.index // 8, surgeon=["Planted Li", "Planted Wu"] * 100)
+    table["job"] = ["Planted mayor"] * 8 + ["farmer", "clerk"] * 96
+    text = draft("breast", table).read_text(encoding="utf-8")
+    assert "Planted" not in text
+    assert '"job" has "clerk" in 96, "farmer" in 96, rarer values in 8 rows' in text

@@ -11,19 +11,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from medbp.cohort.columns import Column, read_categories, read_column
+from medbp.cohort.candidates import Candidates
+from medbp.cohort.columns import read_categories, read_column
 from medbp.cohort.errors import InputError, listed, printable, quoted
 from medbp.cohort.formats import open_table
-from medbp.cohort.guards import suspect
+from medbp.cohort.guards import identifying, suspect
 from medbp.cohort.guesses import Guesser, Key
 from medbp.cohort.keys import Reading
 from medbp.cohort.leaks import LeakTest
 from medbp.cohort.outcomes import read_duration
-from medbp.cohort.patients import patient_columns, rounded_by_excel
+from medbp.cohort.patients import by_first_appearance, identifiers, patient_columns, rounded_by_excel
+from medbp.cohort.privacy import count_patients
 from medbp.cohort.roles import date_columns, named_as_identifier, words_of
 from medbp.cohort.spec import KINDS, Kind, Outcome
 from medbp.cohort.table import Table, matches
 from medbp.cohort.workbook import SeveralSheets
+
+_COLUMN_KEYS = ("column", "time", "start", "end", "event_date", "event")
 
 
 def draft_spec(study: str, table: str | Path, output: str | Path, **options: Any) -> None:
@@ -66,16 +70,19 @@ def _draft(table: Table, kind: Kind, keys: list[Key]) -> list[str]:
             doubtful.add(name)
 
     patient = next(patient_columns(table, (name for name in names if not rounded_by_excel(table, name))), None)
-    guesser = Guesser(table, columns, dates)
-    outcome, recurrence = guesser.outcome(kind), guesser.recurrence() if kind == "survival" else []
-    used = {patient} | {
-        key.value
-        for key in outcome + recurrence
-        if key.name in ("column", "time", "start", "end", "event_date", "event")
+    groups = by_first_appearance(identifiers(table, patient)) if patient else np.arange(len(table))
+    patients = count_patients(groups)
+    plain = {
+        name: column
+        for name, column in columns.items()
+        if name != patient and not identifying(table, name, column, patients)
     }
+    guesser = Guesser(Candidates(table, plain, dates, groups))
+    outcome, recurrence = guesser.outcome(kind), guesser.recurrence() if kind == "survival" else []
+    used = {patient} | {key.value for key in outcome + recurrence if key.name in _COLUMN_KEYS}
     symptoms = _symptom_list(table, names) if kind == "diagnosis" else None
     used.add(symptoms)
-    rows, leak = _leak_test(table, kind, columns, outcome)
+    rows, leak = _leak_test(table, kind, len(columns), outcome)
     known = table.keep(rows)
     inputs = []
     for name, column in columns.items():
@@ -94,17 +101,17 @@ def _draft(table: Table, kind: Kind, keys: list[Key]) -> list[str]:
 
     hint = "rows of one patient stay in one fold"
     lines = [
-        "# A draft: every line is a guess. Read it, complete any line marked TO DO, then run medbp check on it.",
+        "# A draft. Read it, fill in each line marked TO DO and remove its #, then run medbp check on it.",
         *map(_line, keys),
         _line(Key("patient", patient, hint)) if patient else f'# patient = ""  # optional; {hint}',
         "",
-        "# Keep only what is known at the moment of prediction.",
+        "# Keep only what is known at the moment of prediction, and no column that you name under [outcome].",
         "inputs = [",
         *inputs,
         *(f"    # {_toml(name)},  # left out: {reason}" for name, reason in left_out.items() if name not in used),
         "]",
         "# categorical = []  # inputs whose numbers are codes, not amounts",
-        "# missing = []  # further words or codes for a missing value, such as 999",
+        "# missing = {}  # a column's own codes for a missing value, as in { size = [999] }",
         "# allow = []  # inputs to keep although medbp check flags them",
         "# subgroups = []  # columns by which to report performance",
         "",
@@ -116,7 +123,7 @@ def _draft(table: Table, kind: Kind, keys: list[Key]) -> list[str]:
         lines.append('# synonyms = { "fatigue" = ["tiredness", "weariness"] }')
     if recurrence:
         lines += ["", "# Remove the # signs to study recurrence too.", "# [recurrence]"]
-        lines += ["# " + _line(key).removeprefix("# ") for key in recurrence]
+        lines += ["# " + _line(key).removeprefix("# ").replace("TO DO: ", "", 1) for key in recurrence]
     return lines
 
 
@@ -126,27 +133,29 @@ def _symptom_list(table: Table, names: list[str]) -> str | None:
 
 
 def _leak_test(
-    table: Table, kind: Kind, columns: dict[str, Column], outcome: list[Key]
+    table: Table, kind: Kind, inputs: int, outcome: list[Key]
 ) -> tuple[np.typing.NDArray[np.bool_], LeakTest]:
-    """A test against the guessed outcome, and the rows that have it. Which class is which does not matter."""
-    guessed = {key.name: key.value for key in outcome if key.value}
+    """A test against as much of the outcome as is settled, and the rows that have it."""
+    settled = {key.name: key.value for key in outcome if key.value}
     time, label = np.zeros(len(table)), np.zeros(len(table))
-    if kind != "diagnosis" and guessed.keys() & {"column", "time", "start"}:
+    if kind != "diagnosis" and (settled.keys() & {"column", "time"} or settled.keys() >= {"start", "end"}):
         with suppress(InputError):
-            time = read_duration(table, Outcome.model_validate(guessed))
-    if status := guessed.get("event") or (kind == "diagnosis" and guessed.get("column")):
-        values = pd.Series(columns[str(status)].values)
-        label = np.where(values.isna(), np.nan, values == values.mode()[0])
+            time = read_duration(table, Outcome.model_validate(settled))
+    if status := settled.get("event") or (kind == "diagnosis" and settled.get("column")):
+        values = pd.Series(read_categories(table, str(status)).values)
+        label = np.where(values.isna(), np.nan, values == settled.get("event_value", values.mode()[0]))
     rows = ~np.isnan(time + label)
     if not rows.any():
         raise InputError(f"No row of {table.file} has an outcome. Check the file.")
     y = {"diagnosis": label, "pathway": time, "survival": np.column_stack([time, label])}[kind]
-    return rows, LeakTest(kind, y[rows], int(rows.sum()), len(columns))
+    horizon = float(settled.get("horizon", 0)) if "event_value" in settled else None
+    return rows, LeakTest(kind, y[rows], int(rows.sum()), inputs, horizon)
 
 
 def _line(key: Key) -> str:
     if key.value is None:
-        return f'# {key.name} = ""  # TO DO: {printable(key.comment)}'
+        lines = [f'# {key.name} = ""  # TO DO: {key.comment}', *(f"#     {text}" for text in key.candidates)]
+        return "\n".join(map(printable, lines))
     return f"{key.name} = {_toml(key.value)}" + (f"  # {printable(key.comment)}" if key.comment else "")
 
 

@@ -1,157 +1,175 @@
-"""Guess a table's outcome for a draft spec. A key that cannot be told from the table is left for the user."""
+"""The outcome keys of a draft. Of the columns that could fill a key, a plain name may single one out.
+
+Anything else is a TO DO, so an unknown name or word costs the user a line to fill in, and is never guessed at.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
-import pandas as pd
 
-from medbp.cohort.columns import Column, read_categories
+from medbp.cohort.candidates import MOST_SHOWN, Candidates
 from medbp.cohort.errors import InputError, listed
 from medbp.cohort.outcomes import read_duration
-from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.cohort.roles import words_of
 from medbp.cohort.spec import DAYS_IN, Kind, Outcome
-from medbp.cohort.table import Table
-from medbp.cohort.words import DEATH, fold, truth
+from medbp.cohort.words import YES, fold
 
-# Patterns for column names, the surest first.
-_DIAGNOSIS = (
-    r"^(diagnosis|class|outcome|label|target|诊断|结局)$",
-    r"diagnos|诊断|病理结果|结局|良恶性",
-    r"^(histo)?(patho|histo)logy( result)?$|^biopsy( result)?$|^病理$",
-    r"cancer$|malignan|癌$",
-    r"diabet|糖尿病",
-    r"disease|group|status|result|case|分组|组别",
-)
-_STAY = (r"\blos\b|length of stay|住院天数|住院日$", r"\bstay\b|住院时")
-_PART_OF_STAY = r"\b(icu|pre ?op\w*|previous|prior|expected)\b|术前|监护"
-_NOT_SURVIVAL = (
-    r"\b(cause|age|marital|smoking|msi|mmr|performance|(operati\w+|surgery) time)\b|原因|年龄|婚姻|手术时|住院[天时]"
-)
-_DEATH_DATE = r"death|死亡"
-_EVENT = (
-    r"vital|death|dead|died|死亡|生存状|结局|转归",
-    r"^(os )?(status|event|outcome)$|surv.* status|状态",
-    r"\bevent\b|censor",
-)
-_TIME = (r"surv|\bos\b|follow|futime|生存|随访", r"^(time|days|months|years)\b|\btime\b|时间")
-_START = (r"surgery|operation|手术", r"diagnos|random|enrol|entry|start|admi|确诊|诊断|入组|入院")
-_END = (r"last|follow|随访", r"\bend\b|death|discharg|死亡|出院")
-_RECURRENCE = r"recur|relapse|\b[dr]fs\b|复发"
-_UNITS = {
-    "days": r"\bdays?\b|天",
-    "weeks": r"\bweeks?\b|周",
-    "months": r"\bmonths?\b|月",
-    "years": r"\byears?\b|年",
-}
-_DISEASE = re.compile(r"malignant|cancer|tumou?r|case|diabetes|diabetic|恶性|(膀胱|乳腺)?癌|糖尿病|病例(组)?")
+# Each pattern must match a whole name, without its spaces and unit, or a whole value.
+_DIAGNOSIS = r"diagnosis|class|outcome|label|target|pathology|诊断|结局|病理结果"
+_STATUS = r"(os|vital|survival)?(status|event)|os|outcome|death|dead|died|结局|生存状态"
+_TIME = r"(os|overall|survival|surv|last|followup|fu|time|length|duration|of|to|总|生存期?|随访|时间)+"
+_STAY = r"los|lengthofstay|stay|住院(天数|日|时间)"
+_START = r".*(surg|operat|diagnos|random|enrol|entry|手术|诊断|确诊|入组).*"
+_END = r".*(last(visit|seen|contact|follow)|末次随访).*|(followup|随访)(date|日期|时间)"
+_DIED_ON = r".*(death|died|死亡).*"
+_ADMITTED, _DISCHARGED = r".*(admi|入院).*", r".*(discharg|出院).*"
+_RECURRENCE = r".*(recur|relapse|复发).*|[dr]fs.*"
+_DEAD = r"dead|died|death|deceased|死亡"
+_ILL = "|".join(["malignant", "cancer", "恶性", *map(re.escape, YES)])
+_UNITS = {"days": "天", "weeks": "周", "months": "月", "years": "年"}
+_UNIT_WORDS = {unit: rf"\b{unit}?\b|{chinese}$" for unit, chinese in _UNITS.items()}
 
 
 @dataclass(frozen=True)
 class Key:
-    """One line of a draft. With no value, it is written as a comment for the user to complete."""
+    """One line of a draft. With no value, it is a TO DO, followed by its candidates."""
 
     name: str
-    value: str | float | None
+    value: str | int | None
     comment: str = ""
+    candidates: Sequence[str] = ()
+
+    @property
+    def text(self) -> str | None:
+        return None if self.value is None else str(self.value)
 
 
 @dataclass(frozen=True, repr=False)
 class Guesser:
-    table: Table
-    columns: dict[str, Column]
-    dates: list[str]
+    found: Candidates
 
     def outcome(self, kind: Kind) -> list[Key]:
-        if kind == "survival":
-            return self._survival(recurrence=False)
-        if kind == "pathway":
-            column = _first(_STAY, _without(_PART_OF_STAY, self._numbers))
-            start, end = _first(["admi|入院"], self.dates), _first(["discharg|出院"], self.dates)
-            if not column and start and end:
-                return [Key("start", start), Key("end", end)]
-            return [Key("column", column, "the length of stay in days")]
-        two_valued = [name for name in self._statuses if pd.Series(self.columns[name].values).nunique() == 2]
-        column = _first(_DIAGNOSIS, two_valued[::-1]) or _first(_DIAGNOSIS[:3], self._statuses)
-        if not column and self.table.names[-1] in two_valued:
-            column = self.table.names[-1]
-        levels = self._levels(column)
-        plain = [level for level in levels if truth(level) == 1 or _DISEASE.fullmatch(fold(level))]
-        comment = (
-            f"the value that means disease; the column has {listed(levels)}"
-            if levels
-            else "the value that means disease"
-        )
-        return [
-            Key("column", column, "the diagnosis"),
-            Key("positive", plain[0] if len(plain) == 1 else None, comment),
-        ]
+        return {"diagnosis": self._diagnosis, "pathway": self._stay, "survival": self._survival}[kind]()
 
     def recurrence(self) -> list[Key]:
         """The keys of [recurrence], if the table seems to record it."""
-        keys = self._survival(recurrence=True)
-        return keys if all(key.value for key in keys if key.name in ("time", "end", "event")) else []
+        if not (named := _named(_RECURRENCE, self.found.statuses)):
+            return []
+        event = self._status("event", "whether there was a recurrence", named)
+        values = self._values(event, "event_value", "censored_value", "recurrence", "复发")
+        end = self._time("end", "the date of recurrence or last follow-up", self.found.dates, _RECURRENCE, event)
+        time = self._time("time", "to recurrence or last follow-up", self.found.amounts, _RECURRENCE, event)
+        return [end, event, *values] if end.value and not time.value else [time, event, *values, self._unit(time)]
 
-    def _survival(self, recurrence: bool) -> list[Key]:
-        def about(names: list[str]) -> list[str]:
-            return [name for name in names if bool(re.search(_RECURRENCE, words_of(name))) == recurrence]
+    def _diagnosis(self) -> list[Key]:
+        column = self._status("column", "the diagnosis", _named(_DIAGNOSIS, self.found.statuses))
+        return [column, *self._values(column, "positive", "negative", "disease", _ILL)]
 
-        event = _first([""] if recurrence else _EVENT, about(_without(_NOT_SURVIVAL, self._statuses)))
-        numbers = [name for name in about(_without(_NOT_SURVIVAL, self._numbers)) if name != event]
-        time = _first([""] if recurrence else _TIME, numbers)
-        start, end = _first(_START, self.dates), _first([""] if recurrence else _END, about(self.dates))
-        if not time and start and end:
-            keys, unit = [Key("start", start), Key("end", end)], "days"
-            if not recurrence and (died := _first([_DEATH_DATE], [name for name in self.dates if name != end])):
-                keys.append(Key("event_date", died, "where filled, it takes the place of end"))
-        else:
-            keys = [Key("time", time, "time to the event or last follow-up; or give start and end dates")]
-            unit = next((unit for unit, pattern in _UNITS.items() if re.search(pattern, words_of(time or ""))), "")
+    def _stay(self) -> list[Key]:
+        column = self._time("column", "the length of stay, or another amount", self.found.amounts, _STAY)
+        start = self._time("start", "the date of admission", self.found.dates, _ADMITTED)
+        end = self._time("end", "the date of discharge", self.found.dates, _DISCHARGED)
+        if column.value:
+            return [column, Key("unit", self._unit(column).value or "days")]
+        if start.value and end.value:
+            return [start, end]
+        return [column, *self._or_dates(start, end), Key("unit", None, "days, dollars or another unit")]
 
-        # Only a word that says so is taken for the event. Codes differ from one hospital to the next.
-        levels = self._levels(event)
-        plain = [level for level in levels if (fold(level) == "复发" if recurrence else fold(level) in DEATH)]
-        comment = "the value that means " + ("recurrence" if recurrence else "death")
-        comment += f"; the column has {listed(levels)}" if levels else ""
-        horizon = [] if recurrence else [Key("horizon", self._horizon(keys, unit), "when risk is judged, in that unit")]
-        return [
-            *keys,
-            Key("event", event, "the status at that time"),
-            Key("event_value", plain[0] if len(plain) == 1 else None, comment),
-            Key("unit", unit or None, "days, weeks, months or years"),
-            *horizon,
-        ]
+    def _survival(self) -> list[Key]:
+        statuses = self.found.statuses
+        worded = [name for name in statuses if self.found.columns[name].kind == "category"]
+        named = _named(_STATUS, statuses) + [name for name in worded if _saying(_DEAD, self.found.levels(name))]
+        event = self._status("event", "the status at the end of follow-up", named)
+        values = self._values(event, "event_value", "censored_value", "death", _DEAD)
+        times = self._follow_up(event, values[0])
+        unit = Key("unit", "days") if times[0].name == "start" else self._unit(times[0])
+        horizon = Key("horizon", self._horizon(times, unit), "when risk is judged, in that unit")
+        return [*times, event, *values, unit, horizon]
 
-    def _horizon(self, keys: list[Key], unit: str) -> float | None:
+    def _follow_up(self, event: Key, dead: Key) -> list[Key]:
+        """A time, or two dates, and the column of those who died if they have their own."""
+        amounts, dates = self.found.amounts, self.found.dates
+        time = self._time("time", "to death or last follow-up", amounts, _TIME, event)
+        start = self._time("start", "the date of entry", dates, _START, event)
+        end = self._time("end", "the date of last follow-up", dates, _END, event)
+        describe = partial(self.found.describe_time, status=event.text)
+
+        def own(key: str, replaced: str, names: list[str]) -> list[Key]:
+            names = self.found.of_the_dead(names, event.text, dead.text) if event.value else _named(_DIED_ON, names)
+            named = _named(_DIED_ON, names) if key == "event_date" and dead.value else []
+            comment = f"if death has its own column; where filled, it takes the place of {replaced}"
+            return [_choose(key, comment, names, named, describe)] if names else []
+
+        by_time, by_dates = [time, *own("event_time", "time", amounts)], [start, end, *own("event_date", "end", dates)]
+        if time.value:
+            return by_time
+        return by_dates if end.value and not _named(_TIME, amounts) else by_time + self._or_dates(*by_dates)
+
+    def _or_dates(self, *keys: Key) -> list[Key]:
+        """The other way to give a time, which must not be half drafted beside the first."""
+        offered = [replace(key, value=None, comment=f"or, from dates, {key.comment}") for key in keys]
+        return offered if len(self.found.dates) > 1 else []
+
+    def _status(self, key: str, comment: str, named: list[str]) -> Key:
+        return _choose(key, comment, self.found.statuses, named, self.found.describe_status)
+
+    def _time(self, key: str, comment: str, names: list[str], pattern: str, event: Key | None = None) -> Key:
+        """A column that only one status has is offered, but never drafted."""
+        named, status = _named(pattern, names), event.text if event else None
+        names = named + sorted(names, key=lambda name: not (_unit_in(name) or "time" in fold(name)))
+        named = self.found.of_everyone(named, status) if event else named
+        return _choose(key, comment, names, named, partial(self.found.describe_time, status=status))
+
+    def _values(self, column: Key, yes: str, no: str, what: str, words: str) -> list[Key]:
+        """Only a word that says so, among two values, is taken for the event. Codes differ between hospitals."""
+        if not column.text:
+            return [Key(yes, None, f"the value that means {what}")]
+        counts = [self.found.describe_status(column.text)]
+        if len(self.found.categories(column.text).categories) > 2:
+            return [
+                Key(yes, None, f'the values that mean {what}, as in ["a", "b"]', counts),
+                Key(no, None, f"the values that mean no {what}; any others go under missing"),
+            ]
+        said = _saying(words, self.found.levels(column.text))
+        return [Key(yes, said[0] if len(said) == 1 else None, f"the value that means {what}", counts)]
+
+    def _unit(self, column: Key) -> Key:
+        written = self.found.columns[column.text].unit if column.text else None
+        unit = written if written in DAYS_IN else _unit_in(column.text or "")
+        return Key("unit", unit, "days, weeks, months or years")
+
+    def _horizon(self, times: list[Key], unit: Key) -> int | None:
         """The longest usual horizon that a tenth of the patients reach."""
-        if unit and all(key.value for key in keys):
+        keys = {key.name: key.value for key in [*times, unit] if key.value}
+        if unit.text and ("time" in keys or {"start", "end"} <= keys.keys()):
             with suppress(InputError):
-                times = read_duration(self.table, Outcome.model_validate({key.name: key.value for key in keys}))
+                reached = read_duration(self.found.table, Outcome.model_validate(keys))
                 for years in (5, 3, 2, 1):
-                    if np.mean(times > (horizon := round(years * DAYS_IN["years"] / DAYS_IN[unit]))) >= 0.1:
+                    if np.mean(reached > (horizon := round(years * DAYS_IN["years"] / DAYS_IN[unit.text]))) >= 0.1:
                         return horizon
         return None
 
-    @property
-    def _numbers(self) -> list[str]:
-        return [name for name, column in self.columns.items() if column.kind == "number" and name not in self._statuses]
 
-    @cached_property
-    def _statuses(self) -> list[str]:
-        return [name for name, column in self.columns.items() if 2 <= pd.Series(column.values).nunique() <= 5]
-
-    def _levels(self, name: str | None) -> list[str]:
-        counts = pd.Series(read_categories(self.table, name).values if name else []).value_counts(sort=False)
-        return list(counts.index[counts >= FEWEST_PATIENTS])
+def _choose(key: str, comment: str, names: list[str], named: list[str], describe: Callable[[str], str]) -> Key:
+    """A key is settled only if exactly one of the columns that could fill it is named for it."""
+    likely = list(dict.fromkeys(named + names))
+    rest = [f"or {listed(likely[MOST_SHOWN:], 40)}"] * (len(likely) > MOST_SHOWN)
+    return Key(key, named[0] if len(set(named)) == 1 else None, comment, [*map(describe, likely[:MOST_SHOWN]), *rest])
 
 
-def _first(patterns: Sequence[str], names: list[str]) -> str | None:
-    return next((name for pattern in patterns for name in names if re.search(pattern, words_of(name))), None)
+def _named(pattern: str, names: Iterable[str]) -> list[str]:
+    unit = "|".join([*_UNIT_WORDS.values(), r"\bin\b"])
+    return [name for name in names if re.fullmatch(pattern, re.sub(unit, "", words_of(name)).replace(" ", ""))]
 
 
-def _without(pattern: str, names: list[str]) -> list[str]:
-    return [name for name in names if not re.search(pattern, words_of(name))]
+def _saying(pattern: str, values: Iterable[str]) -> list[str]:
+    """A word may follow its code, as in 1:DECEASED."""
+    return [value for value in values if re.fullmatch(rf"(\d[\W_]+)?({pattern})", fold(value))]
+
+
+def _unit_in(name: str) -> str | None:
+    return next((unit for unit, pattern in _UNIT_WORDS.items() if re.search(pattern, words_of(name))), None)

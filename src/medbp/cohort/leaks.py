@@ -136,6 +136,8 @@ class LeakTest:
         if np.ptp(ranks) == 0:
             return None
         correlation = np.corrcoef(ranks[codes], time_ranks)[0, 1]
+        if abs(correlation) <= 0.3:
+            return None
         if abs(correlation) >= SAME_QUANTITY:
             return Finding(f"nearly equals {self._time_name} (rank correlation {correlation:.3f})")
         # Counting both the first and the last day shifts a time by one.
@@ -143,7 +145,7 @@ class LeakTest:
         if equal >= (0.75 if self.kind == "pathway" else 0.4) and len(tied) >= 10 and correlation > 0.5:
             return Finding(f"nearly equals {self._time_name} (they agree in {equal:.0%} of rows)")
         varied = self._enough(len(values) - max(counts.max(), tied.max()))
-        if varied and abs(correlation) > 0.3 and abs(_gamma(ranks[codes], places)) >= SAME_ORDER:
+        if varied and abs(_gamma(ranks[codes], places)) >= SAME_ORDER:
             return Finding(f"sorts the rows by {self._time_name}, as bands of it would")
         return None
 

@@ -12,7 +12,6 @@ MISSING = {
 }
 YES = {"yes", "y", "true", "positive", "pos", "present", "+", "(+)", "是", "有", "阳性", "阳", "√", "✓"}
 NO = {"no", "n", "false", "negative", "neg", "absent", "none", "-", "(-)", "否", "无", "阴性", "阴", "×"}
-DEATH = {"dead", "died", "death", "deceased", "死亡", "死", "已故", "去世", "已死亡"}
 _SAME = (
     dict.fromkeys(YES, "yes")
     | dict.fromkeys(NO, "no")
