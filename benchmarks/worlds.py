@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from medbp.evaluation.arrays import Floats
 from medbp.evaluation.tasks import Continuous, Diagnosis, Survival, Task
 from medbp.lessons import truths
+from medbp.metrics.arrays import Floats
 
 HAZARD = -np.log(1 - truths.TYPICAL_RISK) / truths.HORIZON
 

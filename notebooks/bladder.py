@@ -32,19 +32,19 @@ from sklearn.preprocessing import MinMaxScaler
 
 from medbp import BPRegressor
 from medbp.cohort import load_cohort
+from medbp.evaluation.budget import choose_jobs, choose_reruns
+from medbp.evaluation.held_out import batch_effect
 from medbp.evaluation.models import Recipe, four_models, mean_imputer
 from medbp.evaluation.parallel import use_cores
 from medbp.evaluation.selection import Strongest
 from medbp.evaluation.tasks import Diagnosis
 from medbp.evaluation.validation import validate
 from medbp.papers import load_paper
-from medbp.protocols.bladder import Experiment, affordable_epochs
-from medbp.protocols.budget import choose_jobs, choose_reruns
-from medbp.protocols.held_out import batch_effect
 from medbp.report import validated
 from medbp.report.patients import show_cohort
 from medbp.report.report import Report
-from medbp.report.studies.bladder import published, screening
+from medbp.studies.bladder import published, screening
+from medbp.studies.bladder.experiment import Experiment, affordable_epochs
 
 # %% [markdown]
 # ## The cohort

@@ -30,17 +30,17 @@ import pandas as pd
 
 from medbp import BPRegressor
 from medbp.cohort import load_cohort
+from medbp.evaluation.budget import choose_jobs, choose_reruns
 from medbp.evaluation.models import Recipe, four_models, mean_imputer
 from medbp.evaluation.parallel import use_cores
 from medbp.evaluation.tasks import Diagnosis
 from medbp.evaluation.validation import validate
 from medbp.papers import load_paper
-from medbp.protocols.breast import Experiment, against_paper
-from medbp.protocols.budget import choose_jobs, choose_reruns
 from medbp.report import validated
 from medbp.report.patients import show_cohort, warn_of_row_split
 from medbp.report.report import Report
-from medbp.report.studies import breast
+from medbp.studies.breast import figures as breast
+from medbp.studies.breast.experiment import Experiment, against_paper
 
 # %% [markdown]
 # ## The cohort

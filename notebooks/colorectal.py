@@ -31,23 +31,22 @@ from sklearn.svm import SVC
 
 from medbp import BPRegressor
 from medbp.cohort import load_cohort
+from medbp.evaluation.budget import choose_jobs, choose_reruns
 from medbp.evaluation.models import four_models
 from medbp.evaluation.parallel import use_cores
 from medbp.evaluation.risk_groups import rivals_risk_groups
 from medbp.evaluation.tasks import Survival
 from medbp.evaluation.validation import validate
 from medbp.papers import load_paper
-from medbp.protocols.budget import choose_jobs, choose_reruns
-from medbp.protocols.colorectal import examples, single, stress
-from medbp.protocols.colorectal.cleaning import paper_cleaning
-from medbp.protocols.colorectal.competing import competing_events
-from medbp.protocols.colorectal.experiment import Repeated, draws
-from medbp.protocols.colorectal.models import ClassOnly, Cox, Logistic, NoPredictors, PaperNetwork, fusion, paper_recipe
-from medbp.protocols.colorectal.records import Records, cleaning_table
 from medbp.report import validated
 from medbp.report.patients import show_cohort, show_flow
 from medbp.report.report import Report
-from medbp.report.studies.colorectal import comparisons, fits, follow_up
+from medbp.studies.colorectal import comparisons, examples, fits, follow_up, single, stress
+from medbp.studies.colorectal.cleaning import paper_cleaning
+from medbp.studies.colorectal.competing import competing_events
+from medbp.studies.colorectal.experiment import Repeated, draws
+from medbp.studies.colorectal.models import ClassOnly, Cox, Logistic, NoPredictors, PaperNetwork, fusion, paper_recipe
+from medbp.studies.colorectal.records import Records, cleaning_table
 
 # %% [markdown]
 # ## The cohort

@@ -33,20 +33,19 @@ from sklearn.preprocessing import StandardScaler
 
 from medbp import BPRegressor
 from medbp.cohort import load_cohort
+from medbp.evaluation.budget import choose_jobs, choose_reruns
 from medbp.evaluation.models import Recipe, four_models, mean_imputer
 from medbp.evaluation.parallel import use_cores
 from medbp.evaluation.tasks import Diagnosis
 from medbp.evaluation.validation import validate
 from medbp.papers import load_paper
-from medbp.protocols.budget import choose_jobs, choose_reruns
-from medbp.protocols.diabetes import variants
-from medbp.protocols.diabetes.cleaning import clean
-from medbp.protocols.diabetes.coding import Components, MostFrequent, Present, has_grades
-from medbp.protocols.diabetes.experiment import Experiment
 from medbp.report import validated
 from medbp.report.patients import show_cohort
 from medbp.report.report import Report
-from medbp.report.studies.diabetes import beyond, published
+from medbp.studies.diabetes import beyond, published, variants
+from medbp.studies.diabetes.cleaning import clean
+from medbp.studies.diabetes.coding import Components, MostFrequent, Present, has_grades
+from medbp.studies.diabetes.experiment import Experiment
 
 # %% [markdown]
 # ## The cohort

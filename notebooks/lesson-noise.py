@@ -24,8 +24,9 @@ from sklearn.base import clone
 
 from medbp import BPClassifier
 from medbp.evaluation.parallel import use_cores
-from medbp.lessons import guards, noise
-from medbp.report.lessons.noise import show_guard, show_luck, show_summary, show_trick
+from medbp.lessons.noise.figures import show_guard, show_luck, show_summary, show_trick
+from medbp.lessons.noise.tricks import guards
+from medbp.lessons.noise.tricks import tricks as noise
 from medbp.report.page import Page
 
 # %% [markdown]

@@ -23,11 +23,11 @@ import numpy as np
 
 from medbp.evaluation.parallel import use_cores
 from medbp.lessons import truths
-from medbp.lessons.race import Race
-from medbp.lessons.worked_step import package_step
+from medbp.lessons.trainers.race import Race
+from medbp.lessons.trainers.race_figures import show_race
+from medbp.lessons.trainers.step_figures import show_step
+from medbp.lessons.trainers.worked_step import package_step
 from medbp.network.layers import Layer, flatten
-from medbp.report.lessons.race import show_race
-from medbp.report.lessons.worked_step import show_step
 from medbp.report.page import Page
 
 # %% [markdown]

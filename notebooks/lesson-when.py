@@ -22,8 +22,8 @@ jobs: int = -1  # processes; -1 for all cores
 from medbp.evaluation.parallel import use_cores
 from medbp.evaluation.tasks import Diagnosis, Survival
 from medbp.lessons import truths
-from medbp.lessons.when import Contest
-from medbp.report.lessons import when
+from medbp.lessons.when.contest import Contest
+from medbp.lessons.when.contest import figures as when
 from medbp.report.page import Page
 
 # %% [markdown]

@@ -30,20 +30,20 @@ from sklearn.linear_model import LinearRegression
 
 from medbp import BPRegressor
 from medbp.cohort import load_cohort
+from medbp.evaluation.budget import choose_jobs, choose_reruns
 from medbp.evaluation.models import Recipe, four_models, mean_imputer
 from medbp.evaluation.parallel import use_cores
 from medbp.evaluation.tasks import Continuous
 from medbp.evaluation.validation import validate
 from medbp.papers import load_paper
-from medbp.protocols.budget import choose_jobs, choose_reruns
-from medbp.protocols.pathway.experiment import Experiment, OnSample, against_paper
-from medbp.protocols.pathway.ladder import climb, conditions
-from medbp.protocols.pathway.overstays import count_overstays
-from medbp.protocols.pathway.units import nursing_column, shortening, treatment_units, typical_course
 from medbp.report import validated
 from medbp.report.patients import show_cohort
 from medbp.report.report import Report
-from medbp.report.studies.pathway import management, meaning, published
+from medbp.studies.pathway import management, meaning, published
+from medbp.studies.pathway.experiment import Experiment, OnSample, against_paper
+from medbp.studies.pathway.ladder import climb, conditions
+from medbp.studies.pathway.overstays import count_overstays
+from medbp.studies.pathway.units import nursing_column, shortening, treatment_units, typical_course
 
 # %% [markdown]
 # ## The cohort

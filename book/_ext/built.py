@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from medbp.evaluation.intervals import Interval
+from medbp.metrics.intervals import Interval
 from medbp.papers import load_paper
 from medbp.papers.verdicts import Judgement, judge
 

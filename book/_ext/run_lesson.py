@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from medbp.runner import run_notebook
+from medbp.commands.run import run_notebook
 
 
 def main(folder: str, jobs: str) -> None:

@@ -15,7 +15,7 @@ from typing import Any
 from built import ROOT, STUDIES, comparisons, judgements, read_json, results, runs
 from directives import badge
 
-from medbp.evaluation.intervals import NOT_ESTIMABLE
+from medbp.metrics.intervals import NOT_ESTIMABLE
 from medbp.papers import load_paper
 from medbp.papers.verdicts import audit
 from medbp.report import blocks

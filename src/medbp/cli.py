@@ -91,7 +91,7 @@ def run(
     """Execute the study's notebook on the spec's table."""
     # nbformat's validator would spend over a second loading this parser of web addresses, which it does not need.
     sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
-    from medbp.runner import NotebookError, run_study
+    from medbp.commands.run import NotebookError, run_study
 
     def progress(message: str) -> None:
         print(f"[{out.name}] {message}", file=sys.stderr, flush=True)
@@ -128,7 +128,7 @@ def predict(
     header_row: HeaderRow = None,
 ) -> None:
     """Add the regression's and the network's predictions to each row. For research, not for care."""
-    from medbp.predicting import predict_table
+    from medbp.commands.predict import predict_table
 
     with refusals():
         reading = {"sheet": sheet, "encoding": encoding, "decimal": decimal, "header_row": header_row}

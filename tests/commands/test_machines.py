@@ -15,8 +15,8 @@ import pytest
 from commands.hospital import write_study
 from typer.testing import CliRunner
 
-from medbp import runner
 from medbp.cli import app
+from medbp.commands import run as runner
 from medbp.report.folder import shareable
 from medbp.report.style import new_figure, render
 
@@ -52,7 +52,7 @@ def start(folder):
 
     def start(cell):
         (folder / "breast.py").write_text(PARAMETERS + cell)
-        program = "import pathlib, medbp.runner, medbp.cli; medbp.runner.NOTEBOOKS = pathlib.Path(); medbp.cli.app()"
+        program = "import pathlib, medbp.commands.run, medbp.cli; medbp.commands.run.NOTEBOOKS = pathlib.Path(); medbp.cli.app()"
         command = [sys.executable, "-c", program, "run", folder / "study.toml", "--out", folder / "out"]
         return subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}, stderr=subprocess.PIPE, text=True)
 

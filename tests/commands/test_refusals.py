@@ -6,8 +6,8 @@ import pytest
 from commands.hospital import write_study
 from typer.testing import CliRunner
 
-from medbp import runner
 from medbp.cli import app
+from medbp.commands import run as runner
 from medbp.report.folder import publish, written_files
 
 RUN = ["run", "study.toml", "--out", "out"]

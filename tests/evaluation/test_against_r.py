@@ -11,11 +11,12 @@ from lifelines.utils import concordance_index
 from statsmodels.api import OLS, add_constant
 
 from medbp.cohort import load_cohort
-from medbp.evaluation import risk_metrics, survival_metrics
+from medbp.evaluation import survival_metrics
 from medbp.evaluation.censoring import FollowUp
 from medbp.evaluation.coefficients import regression_table
 from medbp.evaluation.cox import RidgeCox
 from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
+from medbp.metrics import risk_metrics
 
 DATA = Path(__file__).parents[2] / "data"
 R_COX = [-0.021947748, -0.354153587, 0.043266085, 0.007311667, 0.281639184]

@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 
-from medbp.evaluation import risk_metrics, survival_metrics
+from medbp.evaluation import survival_metrics
 from medbp.evaluation.censoring import FollowUp
 from medbp.evaluation.comparison import cross_validate
 from medbp.evaluation.fitting import fit
 from medbp.evaluation.models import rivals
 from medbp.evaluation.tasks import Survival
+from medbp.metrics import risk_metrics
 
 PATIENTS = np.arange(300)
 ONE_FOLD = np.zeros(300, dtype=int)

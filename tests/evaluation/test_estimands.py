@@ -6,12 +6,12 @@ import pytest
 from scipy.special import expit
 
 from medbp.cohort import load_cohort
+from medbp.commands.predict import predict_table
 from medbp.evaluation.fitting import fit
 from medbp.evaluation.models import RIVALS, STRAIGHT, four_models, rivals
 from medbp.evaluation.saved_model import SavedModel
 from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
 from medbp.evaluation.validation import validate
-from medbp.predicting import predict_table
 
 ROWS = 1000
 ILL = 'study = "breast"\n[outcome]\ncolumn = "ill"\npositive = true'

@@ -7,13 +7,13 @@ import pytest
 from commands.hospital import write_study
 
 from medbp.cohort import InputError, load_cohort
+from medbp.commands.predict import predict_table
 from medbp.evaluation import prediction
 from medbp.evaluation.fitting import fit
 from medbp.evaluation.models import RIVALS, four_models, rivals
 from medbp.evaluation.saved_model import SavedModel
 from medbp.evaluation.selection import Strongest
 from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
-from medbp.predicting import predict_table
 
 FORMAT_1 = Path(__file__).with_name("format-1")
 TASKS = {"bladder": Diagnosis(), "pathway": Continuous(), "colorectal": Survival(24)}

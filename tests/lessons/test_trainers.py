@@ -3,8 +3,8 @@ import pytest
 
 from medbp import BPClassifier
 from medbp.lessons import truths
-from medbp.lessons.race import Race, Runs
-from medbp.lessons.worked_step import package_step
+from medbp.lessons.trainers.race import Race, Runs
+from medbp.lessons.trainers.worked_step import package_step
 from medbp.network.layers import Layer
 from medbp.network.training import TRAINERS
 

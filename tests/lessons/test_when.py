@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from medbp.evaluation.intervals import Interval
 from medbp.evaluation.tasks import Diagnosis, Survival
 from medbp.lessons import truths
-from medbp.lessons.when import Contest, wins_from
+from medbp.lessons.when.contest import Contest, wins_from
+from medbp.metrics.intervals import Interval
 
 CONTESTS = [Contest(Diagnosis(), truths.diagnosis), Contest(Survival(truths.HORIZON), truths.survival)]
 

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from medbp.cohort import InputError
-from medbp.evaluation.intervals import Interval
+from medbp.metrics.intervals import Interval
 from medbp.report.charts import forest
 from medbp.report.folder import publish
 from medbp.report.page import Page

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from medbp.cohort.privacy import FEWEST_PATIENTS, patients_per_level
-from medbp.evaluation.arrays import Floats, Ints
+from medbp.metrics.arrays import Floats, Ints
 
 FEW_VALUES = 10  # a column with no more is a score or a grade
 # Harrell's quantiles for three, four, five and seven knots, by the least number of rows that gets them.

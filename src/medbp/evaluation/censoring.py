@@ -10,12 +10,12 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from medbp.evaluation.arrays import Floats, Ints, Mask
 from medbp.evaluation.cox import RidgeCox, score_tests
-from medbp.evaluation.estimate import Estimate, mean
 from medbp.evaluation.hazards import CENSORED, EVENT, STEPS, time_grid
 from medbp.evaluation.preparation import Preparation
-from medbp.evaluation.risk_metrics import Events
+from medbp.metrics.arrays import Floats, Ints, Mask
+from medbp.metrics.estimate import Estimate, mean
+from medbp.metrics.risk_metrics import Events
 
 SCREENING_P = 0.1  # shared among the columns: one that censoring does not depend on only adds noise
 PENALTY = 1.0

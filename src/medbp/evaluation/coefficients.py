@@ -10,10 +10,10 @@ from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.regression.linear_model import OLS
 
 from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
-from medbp.evaluation.arrays import Floats, Ints
 from medbp.evaluation.cox import schoenfeld_residuals
-from medbp.evaluation.intervals import UNDEFINED, Interval
 from medbp.evaluation.tasks import Diagnosis, Survival, Task
+from medbp.metrics.arrays import Floats, Ints
+from medbp.metrics.intervals import UNDEFINED, Interval
 
 MOST_MISSING = 0.3
 LEAST_EVENTS_PER_COLUMN = 2

@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 
 from medbp.cohort.enough import FOLDS
-from medbp.evaluation.arrays import Floats, Ints, Mask
-from medbp.evaluation.estimate import Estimate
 from medbp.evaluation.fitting import Fitted, fit
 from medbp.evaluation.folds import assign_folds
-from medbp.evaluation.intervals import UNDEFINED, Interval, Scale, combine, cross_validation_inflation
-from medbp.evaluation.metrics import METRICS
 from medbp.evaluation.models import Recipe
 from medbp.evaluation.parallel import stream_each
-from medbp.evaluation.risk_metrics import net_benefit
 from medbp.evaluation.tasks import Task
+from medbp.metrics.arrays import Floats, Ints, Mask
+from medbp.metrics.catalogue import METRICS
+from medbp.metrics.estimate import Estimate
+from medbp.metrics.intervals import UNDEFINED, Interval, Scale, combine, cross_validation_inflation
+from medbp.metrics.risk_metrics import net_benefit
 
 THRESHOLDS = np.arange(1, 20) / 20
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import optimize
 from sklearn.base import BaseEstimator
 
-from medbp.evaluation.arrays import Floats
+from medbp.metrics.arrays import Floats
 
 
 class RidgeCox(BaseEstimator):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from medbp.evaluation.arrays import Floats
+from medbp.metrics.arrays import Floats
 
 BACKGROUND_ROWS, EXPLAINED_ROWS, COALITIONS = 50, 100, 300
 

@@ -7,10 +7,10 @@ from functools import partial
 
 import numpy as np
 
-from medbp.evaluation.arrays import Floats, Ints, Mask
 from medbp.evaluation.folds import assign_folds, thin
 from medbp.evaluation.models import Recipe
 from medbp.evaluation.tasks import Coding, Estimator, Task
+from medbp.metrics.arrays import Floats, Ints, Mask
 
 PENALTIES = (1000, 300, 100, 30, 10, 3, 1, 0.3, 0.1, 0.03, 0.01)
 INNER_FOLDS = 3

@@ -3,7 +3,7 @@
 import numpy as np
 
 from medbp.cohort.privacy import count_patients
-from medbp.evaluation.arrays import Floats, Ints, Mask
+from medbp.metrics.arrays import Floats, Ints, Mask
 
 
 def assign_folds(strata: Floats, groups: Ints, folds: int, rng: np.random.Generator) -> Ints:

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from medbp.cohort.privacy import FEWEST_PATIENTS
-from medbp.evaluation.arrays import Floats
 from medbp.evaluation.cox import RidgeCox
+from medbp.metrics.arrays import Floats
 
 CENSORED, EVENT, COMPETING = range(3)
 STEPS = 20

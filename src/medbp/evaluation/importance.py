@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from medbp.evaluation.arrays import Floats
 from medbp.evaluation.comparison import Comparison
-from medbp.evaluation.estimate import mean
 from medbp.evaluation.folds import thin
-from medbp.evaluation.intervals import Interval
 from medbp.evaluation.models import RIVALS
 from medbp.evaluation.parallel import run_each
+from medbp.metrics.arrays import Floats
+from medbp.metrics.estimate import mean
+from medbp.metrics.intervals import Interval
 
 MOST_ROWS = 10_000
 MOST_SHUFFLES = 5

@@ -7,9 +7,9 @@ from sklearn.base import clone
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import FunctionTransformer
 
-from medbp.evaluation.arrays import Floats, Ints, Mask
 from medbp.evaluation.preparation import Preparation
 from medbp.evaluation.tasks import Estimator, Task
+from medbp.metrics.arrays import Floats, Ints, Mask
 
 STARTS = 3
 RIVALS = ("regression", "tuned_network")

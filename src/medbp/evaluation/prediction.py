@@ -7,12 +7,12 @@ import pandas as pd
 
 from medbp.cohort import Schema
 from medbp.cohort.spec import DAYS_IN
-from medbp.evaluation.arrays import Floats, Mask
 from medbp.evaluation.fitting import Fitted
 from medbp.evaluation.saved_model import Admission, Endpoint, SavedModel
 from medbp.evaluation.survival_metrics import restricted_mean
 from medbp.evaluation.tasks import Continuous, Survival
 from medbp.evaluation.tasks.continuous import HIGH, MEAN, MEDIAN
+from medbp.metrics.arrays import Floats, Mask
 
 ROWS_AT_ONCE = 20_000  # keeps survival curves in the processor's cache
 CELLS_AT_ONCE = 10_000_000  # and a wide model's matrix in memory

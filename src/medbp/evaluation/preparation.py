@@ -9,8 +9,8 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
-from medbp.evaluation.arrays import Floats, Ints
 from medbp.evaluation.bends import FEW_VALUES, Bend
+from medbp.metrics.arrays import Floats, Ints
 
 TAIL = 0.025
 WILD = 3  # widths of the middle 95%, beyond its ends

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from medbp.cohort.privacy import FEWEST_PATIENTS
-from medbp.evaluation.arrays import Floats
 from medbp.evaluation.censoring import FollowUp
 from medbp.evaluation.comparison import Comparison
-from medbp.evaluation.intervals import UNDEFINED, Interval, combine
 from medbp.evaluation.models import RIVALS
 from medbp.evaluation.tasks import Survival
+from medbp.metrics.arrays import Floats
+from medbp.metrics.intervals import UNDEFINED, Interval, combine
 
 GROUPS = ("low", "middle", "high")
 

@@ -14,7 +14,6 @@ from pydantic import BaseModel, ConfigDict, Field
 from medbp import network
 from medbp.cohort import Cohort, InputError, Schema
 from medbp.cohort.spec import Kind, Outcome
-from medbp.evaluation.arrays import Floats
 from medbp.evaluation.cox import RidgeCox
 from medbp.evaluation.fitting import Fitted, Setting
 from medbp.evaluation.hazards import CauseHazards
@@ -23,6 +22,7 @@ from medbp.evaluation.models import RIVALS
 from medbp.evaluation.preparation import Preparation
 from medbp.evaluation.tasks import Coding, Continuous, Diagnosis, Estimator, Survival, Task
 from medbp.evaluation.tasks.continuous import AmountCoding, covered
+from medbp.metrics.arrays import Floats
 
 FORMAT = 2
 NOTICE = "For research only. These models are not for the care of patients."

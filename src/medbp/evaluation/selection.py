@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from medbp.evaluation.arrays import Floats
+from medbp.metrics.arrays import Floats
 
 
 class Strongest(TransformerMixin, BaseEstimator):

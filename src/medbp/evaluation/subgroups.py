@@ -6,7 +6,7 @@ import pandas as pd
 from medbp.cohort import Cohort
 from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
 from medbp.evaluation.comparison import Comparison
-from medbp.evaluation.intervals import UNDEFINED
+from medbp.metrics.intervals import UNDEFINED
 
 MOST_LEVELS = 8
 DEFAULT_COLUMNS = 3

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from medbp.evaluation.arrays import Floats, Ints, Mask
 from medbp.evaluation.censoring import FollowUp
-from medbp.evaluation.concordance import concordance, count_pairs, share_of_pairs
-from medbp.evaluation.estimate import Estimate
 from medbp.evaluation.hazards import COMPETING, EVENT, STEPS
+from medbp.metrics.arrays import Floats, Ints, Mask
+from medbp.metrics.concordance import concordance, count_pairs, share_of_pairs
+from medbp.metrics.estimate import Estimate
 
 
 def harrell_c(y: Floats, risk: Floats, horizon: float, folds: Ints) -> Estimate:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from medbp.cohort import Cohort
-from medbp.evaluation.arrays import Floats
 from medbp.evaluation.coefficients import Coefficients, regression_table
 from medbp.evaluation.comparison import Comparison, cross_validate
 from medbp.evaluation.fitting import Fitted, fit
@@ -16,6 +15,7 @@ from medbp.evaluation.models import STRAIGHT, Recipe, with_straight_regression
 from medbp.evaluation.parallel import run_each
 from medbp.evaluation.subgroups import by_subgroup
 from medbp.evaluation.tasks import Task
+from medbp.metrics.arrays import Floats
 
 REPEATS = 5
 LARGE_COHORT = 5000  # rows; beyond it the choice of folds hardly moves a result

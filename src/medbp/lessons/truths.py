@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from medbp.evaluation.arrays import Floats
+from medbp.metrics.arrays import Floats
 
 SHAPES = ("noise", "linear", "curved", "interaction")
 INPUTS = 10

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from medbp.evaluation.intervals import Interval, number
+from medbp.metrics.intervals import Interval, number
 from medbp.papers.paper import Claim, Evidence, Paper
 
 UNTESTABLE = "untestable"

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from medbp.evaluation.intervals import Interval, number
+from medbp.metrics.intervals import Interval, number
 
 TEMPLATES = Environment(
     loader=PackageLoader("medbp.report"),

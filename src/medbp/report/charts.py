@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import ArrayLike
 
-from medbp.evaluation.arrays import Floats
-from medbp.evaluation.intervals import Interval
+from medbp.metrics.arrays import Floats
+from medbp.metrics.intervals import Interval
 from medbp.report.style import (
     BLUE,
     GREY,

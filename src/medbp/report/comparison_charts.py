@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from medbp.evaluation.comparison import Comparison
-from medbp.evaluation.metrics import METRICS
+from medbp.metrics.catalogue import METRICS
 from medbp.report.charts import as_percent, band, limits, model_style, whiskers
 from medbp.report.style import GREY, MODEL_LABELS, MODEL_STYLES, PAPER, legend_above, new_figure, shorten
 

@@ -6,7 +6,7 @@ import pandas as pd
 from medbp.cohort import Cohort
 from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
 from medbp.cohort.sample_size import minimum_sample_size, weights_against_events
-from medbp.evaluation.arrays import Ints, Mask
+from medbp.metrics.arrays import Ints, Mask
 from medbp.report.report import Report
 
 

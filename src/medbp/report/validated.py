@@ -12,10 +12,10 @@ import pandas as pd
 from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.evaluation.coefficients import Coefficients
 from medbp.evaluation.comparison import Comparison
-from medbp.evaluation.metrics import METRICS
 from medbp.evaluation.models import RIVALS, STRAIGHT
 from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
 from medbp.evaluation.validation import Validation
+from medbp.metrics.catalogue import METRICS
 from medbp.report import comparison_charts
 from medbp.report.blocks import p_value
 from medbp.report.charts import forest

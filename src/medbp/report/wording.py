@@ -4,11 +4,11 @@ from medbp.cohort.enough import FOLDS
 from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.fitting import INNER_FOLDS, MOST_TUNING_ROWS
-from medbp.evaluation.metrics import METRICS, PREDICTION_COVERAGE
 from medbp.evaluation.models import RIVALS, STARTS, STRAIGHT
 from medbp.evaluation.tasks import TUNED_NETWORK, Continuous, Diagnosis, Survival
 from medbp.evaluation.tasks.continuous import ERROR_MARGIN
 from medbp.evaluation.validation import LARGE_COHORT, LARGE_COHORT_REPEATS, REPEATS, Validation
+from medbp.metrics.catalogue import METRICS, PREDICTION_COVERAGE
 
 OPENINGS = {"recurrence": "For recurrence", "admission": "From the inputs known at admission"}
 

@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from medbp.evaluation.arrays import Floats, Ints
-from medbp.evaluation.estimate import Estimate
-from medbp.evaluation.risk_metrics import Events
+from medbp.metrics.arrays import Floats, Ints
+from medbp.metrics.estimate import Estimate
+from medbp.metrics.risk_metrics import Events
 
 Estimator = Any  # anything with scikit-learn's fit(X, y)
 Loss = Callable[[Floats], Floats]  # predictions in, each row's loss out

@@ -7,11 +7,11 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import Ridge
 
-from medbp.evaluation.arrays import Floats, Ints
-from medbp.evaluation.estimate import Estimate, mean
-from medbp.evaluation.metrics import PREDICTION_COVERAGE
 from medbp.evaluation.preparation import SKEWED, skewness
 from medbp.evaluation.tasks.base import TUNED_NETWORK, Coding, Estimator, Loss, Task
+from medbp.metrics.arrays import Floats, Ints
+from medbp.metrics.catalogue import PREDICTION_COVERAGE
+from medbp.metrics.estimate import Estimate, mean
 from medbp.network import BPRegressor
 
 MEDIAN, LOW, HIGH, MEAN = range(4)  # the columns of a prediction

@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 
-from medbp.evaluation import risk_metrics
-from medbp.evaluation.arrays import Floats, Ints
-from medbp.evaluation.estimate import Estimate, mean
 from medbp.evaluation.tasks.base import TUNED_NETWORK, Estimator, Loss, Task
+from medbp.metrics import risk_metrics
+from medbp.metrics.arrays import Floats, Ints
+from medbp.metrics.estimate import Estimate, mean
 from medbp.network import BPClassifier
 
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medbp.evaluation import risk_metrics, survival_metrics
-from medbp.evaluation.arrays import Floats, Ints
+from medbp.evaluation import survival_metrics
 from medbp.evaluation.censoring import FollowUp, fit_censoring
 from medbp.evaluation.cox import RidgeCox
-from medbp.evaluation.estimate import Estimate, mean
 from medbp.evaluation.hazards import CauseHazards, time_grid
-from medbp.evaluation.risk_metrics import Events
 from medbp.evaluation.tasks.base import TUNED_NETWORK, Estimator, Loss, Task
+from medbp.metrics import risk_metrics
+from medbp.metrics.arrays import Floats, Ints
+from medbp.metrics.estimate import Estimate, mean
+from medbp.metrics.risk_metrics import Events
 from medbp.network import BPSurvival
 
 

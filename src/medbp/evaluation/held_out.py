@@ -1,0 +1,92 @@
+"""Further questions for the held-out predictions of a diagnosis: other cut-offs, batches and comparators."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_curve
+
+from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
+from medbp.evaluation.comparison import Comparison
+from medbp.metrics.arrays import Floats, Ints, Mask
+from medbp.metrics.estimate import mean
+from medbp.metrics.intervals import UNDEFINED, Interval
+from medbp.metrics.risk_metrics import CUT_OFF, Events, auc
+
+MODELS = ("regression", "paper_network", "tuned_network")
+FALSE_POSITIVE_RATES = np.linspace(0, 1, 51)
+MOST_BATCHES = 200  # the largest are used, as each takes a pass over the rows
+
+
+def share_called(comparison: Comparison, model: str, rows: Mask, positive: bool, cut_off: float = CUT_OFF) -> Interval:
+    """The share of these rows that the model calls positive, or negative."""
+    return comparison.measure(model, lambda risk: mean((risk > cut_off) == positive, rows), "share", hangs_on_fit=True)
+
+
+def by_cut_off(comparison: Comparison, model: str, cut_offs: Sequence[float]) -> pd.DataFrame:
+    case = comparison.y == 1
+    return pd.DataFrame(
+        {
+            "sensitivity": [share_called(comparison, model, case, True, cut_off) for cut_off in cut_offs],
+            "specificity": [share_called(comparison, model, ~case, False, cut_off) for cut_off in cut_offs],
+        },
+        index=cut_offs,
+    )
+
+
+def mean_roc(comparison: Comparison, model: str) -> Floats:
+    """Sensitivity at FALSE_POSITIVE_RATES, averaged over the folds of every repeat."""
+    curves = [
+        np.interp(FALSE_POSITIVE_RATES, *roc_curve(comparison.y[folds == fold], risk[folds == fold])[:2])
+        for risk, folds in zip(comparison.predictions[model], comparison.folds, strict=True)
+        for fold in np.unique(folds)
+        if np.ptp(comparison.y[folds == fold])
+    ]
+    return np.asarray(np.mean(curves, axis=0))
+
+
+def false_positives_by(comparison: Comparison, disease: pd.Series) -> pd.DataFrame:
+    """For each disease among the controls, the share that each model calls positive. Rare ones are left out."""
+    table = {}
+    for name in disease.cat.categories:
+        rows = (disease == name).to_numpy() & (comparison.y == 0)
+        if count_patients(comparison.groups[rows]) >= FEWEST_PATIENTS:
+            table[name] = {"rows": int(rows.sum())} | {
+                model: share_called(comparison, model, rows, True) for model in MODELS
+            }
+    return pd.DataFrame.from_dict(table, orient="index")
+
+
+@dataclass(frozen=True)
+class BatchEffect:
+    batches: int
+    mixed: int  # batches that hold both cases and controls
+    mixed_rows: int
+    batch_alone: Interval  # the AUC of knowing only the batch
+    within_batch: dict[str, Interval]  # each model's AUC over pairs from one batch
+
+
+def batch_effect(comparison: Comparison, batch: pd.Series) -> BatchEffect:
+    """Rows without a batch count as one more batch."""
+    codes = pd.factorize(batch, use_na_sentinel=False)[0]
+    events, rows = Events.observed(comparison.y), np.bincount(codes)
+    cases = np.bincount(codes, comparison.y)
+    mixed = (cases > 0) & (cases < rows)
+    alone = (auc(events, _training_prevalence(comparison.y, codes, folds), folds) for folds in comparison.folds)
+    largest_mixed = np.argsort(-rows * mixed, kind="stable")[: min(mixed.sum(), MOST_BATCHES)]
+    compared = np.isin(codes, largest_mixed)
+    part = comparison.among(compared)
+    part = replace(part, folds=part.folds * len(rows) + codes[compared])  # an AUC pairs rows of one fold only
+    within = {model: part.main_score(model) if compared.any() else UNDEFINED for model in MODELS}
+    return BatchEffect(len(rows), int(mixed.sum()), int(rows[mixed].sum()), comparison.interval(alone, "rank"), within)
+
+
+def _training_prevalence(y: Floats, batch: Ints, folds: Ints) -> Floats:
+    """Each row's batch's share of cases in the other folds. One average row is added, to serve an unseen batch."""
+    risk, size = np.empty(len(y)), batch.max() + 1
+    for fold in np.unique(folds):
+        train = folds != fold
+        cases, rows = np.bincount(batch[train], y[train], size), np.bincount(batch[train], minlength=size)
+        risk[~train] = ((cases + y[train].mean()) / (rows + 1))[batch[~train]]
+    return risk

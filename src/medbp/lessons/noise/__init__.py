@@ -1,0 +1,1 @@
+"""How noise scores 90%."""

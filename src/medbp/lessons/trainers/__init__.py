@@ -1,0 +1,1 @@
+"""One step of back-propagation by hand, and a race of the trainers."""

@@ -1,0 +1,1 @@
+"""Arrays in, estimates with their intervals out. Nothing here knows of models."""

@@ -1,1 +1,0 @@
-"""The tables and figures that belong to one paper."""

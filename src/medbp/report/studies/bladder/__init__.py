@@ -1,1 +1,0 @@
-"""The bladder paper's tables with ours beside them, and the questions that they leave open."""

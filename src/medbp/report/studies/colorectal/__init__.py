@@ -1,1 +1,0 @@
-"""The colorectal paper's tables and figures, with ours beside them."""

@@ -1,1 +1,0 @@
-"""The diabetes paper's steps and results with ours beside them, and variations on its network."""

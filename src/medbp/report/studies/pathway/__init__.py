@@ -1,1 +1,0 @@
-"""The pathway study's tables and figures."""

@@ -1,0 +1,1 @@
+"""A folder for each study. Nothing outside it names the study."""

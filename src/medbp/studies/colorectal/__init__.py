@@ -1,0 +1,1 @@
+"""The colorectal study: the paper's claims, its experiment, and their tables and figures."""

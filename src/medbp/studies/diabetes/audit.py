@@ -1,0 +1,34 @@
+"""The diabetes paper's arithmetic, redone from its own figures."""
+
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from medbp.network.layers import count_weights
+from medbp.studies.diabetes.experiment import hidden_formulas
+
+
+def can_be_a_share(rate: float, rows: int) -> bool:
+    """Whether some count out of `rows` gives this rate, to the five decimals that the paper prints."""
+    return round(round(rate * rows) / rows, 5) == rate
+
+
+def audit(facts: dict[str, Any]) -> dict[str, Any]:
+    rates, folds, printed_mean = facts["rates"], facts["folds"], facts["mean_rate"]
+    best = max(rates.values())
+    denominator = next(rows for rows in count(1) if can_be_a_share(best, rows) and can_be_a_share(printed_mean, rows))
+    return {
+        "records": sum(facts["records"].values()),
+        "dropped": facts["total"] - facts["cleaned"],
+        "fold_total": sum(folds.values()),
+        "mean_of_rates": float(np.mean(list(rates.values()))),
+        "lowest_rate": min(rates.values()),
+        "tests_listed": len(rates),
+        "rate_fits_a_fold": any(can_be_a_share(best, rows) for rows in folds.values()),
+        "smallest_denominator": denominator,
+        "counts": {"best": round(best * denominator), "mean": round(printed_mean * denominator)},
+        "explained_variance": facts["explained_variance"],
+        "weights": count_weights(facts["layers"]),
+        "formulas": hidden_formulas(facts["layers"][0]),
+    }

@@ -1,0 +1,115 @@
+"""The colorectal study from a spec onwards: units, codes, privacy, SHAP, risk groups and the tuned network."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from medbp.cohort import load_cohort
+from medbp.evaluation.comparison import Comparison, cross_validate
+from medbp.evaluation.explanation import explain
+from medbp.evaluation.models import rivals
+from medbp.evaluation.risk_groups import kaplan_meier, risk_groups
+from medbp.evaluation.tasks import Survival
+from medbp.papers import load_paper
+from medbp.studies.colorectal import examples
+from medbp.studies.colorectal.cleaning import paper_cleaning
+from medbp.studies.colorectal.competing import competing_deaths
+from medbp.studies.colorectal.models import Cox
+from medbp.studies.colorectal.records import Records
+
+TRIAL = Path(__file__).parents[3] / "data" / "colon-trial"
+
+
+@pytest.fixture(scope="module")
+def trial():
+    return load_cohort(TRIAL / "study.toml")
+
+
+def rewritten(folder, table, *changes):
+    """The trial with another table, and these replacements in its spec."""
+    spec = (TRIAL / "study.toml").read_text().replace('external = "../tcga-coad/table.csv"', "")
+    for old, new in [("paper-patients.csv", (TRIAL / "paper-patients.csv").as_posix()), *changes]:
+        spec = spec.replace(old, new)
+    table.to_csv(folder / "table.csv", index=False)
+    (folder / "study.toml").write_text(spec)
+    return load_cohort(folder / "study.toml")
+
+
+@pytest.mark.parametrize(("alive", "dead"), [(0, 1), (1, 2)])
+def test_codes_units_and_duplicates_leave_the_records_unchanged(trial, tmp_path, alive, dead):
+    table = pd.read_csv(TRIAL / "table.csv")
+    table["vital_status"] = table["vital_status"].map({"alive": alive, "dead": dead})
+    table["recurrence_days"] /= 7
+    weeks = ('"yes"\nunit = "days"\nhorizon = 1826', '"yes"\nunit = "weeks"')
+    visits = ("public =", 'repeated_rows = "visits"\npublic =')
+    cohort = rewritten(tmp_path, pd.concat([table, table[:9]]), ('"dead"', str(dead)), weeks, visits)
+    ours, expected = Records.of(cohort), Records.of(trial)
+    np.testing.assert_allclose(ours.y, expected.y)
+    assert ours.horizon == pytest.approx(expected.horizon) == pytest.approx(60, abs=0.01)
+    assert ours.y[0].tolist() == pytest.approx([1521 / 30.4375, 1, 968 / 30.4375, 1])
+
+
+def test_a_time_rounded_in_another_unit_is_still_the_time_of_death(tmp_path):
+    table = pd.read_csv(TRIAL / "table.csv")
+    table["recurrence_days"] = (table["recurrence_days"] / 7).round(1)
+    cohort = rewritten(tmp_path, table, ('"yes"\nunit = "days"\nhorizon = 1826', '"yes"\nunit = "weeks"'))
+    found = competing_deaths(Records.of(cohort))
+    assert (found.deaths, found.censored_at_death, found.followed_after_death) == (38, 38, 0)
+
+
+def test_cases_are_flagged_and_need_a_public_spec(trial, tmp_path):
+    private = rewritten(tmp_path, pd.read_csv(TRIAL / "table.csv"), ("public = true", ""))
+    shown, hidden = (
+        examples.predict_cases(cohort, Records.of(cohort), paper_cleaning(15), {"cox": Cox(90)}, 0)
+        for cohort in (trial, private)
+    )
+    assert shown.index[shown["outside"] != ""].tolist() == ["A", "C", "D"]
+    assert hidden.empty
+    printed = load_paper("colorectal").facts["cases"]
+    assert examples.are_the_papers(trial, printed)
+    assert not examples.are_the_papers(trial, printed | {"age": [1, 2, 3, 4]})
+
+
+def test_shap_gives_a_linear_models_own_terms():
+    X, weights = np.random.default_rng(0).normal(size=(40, 12)), np.arange(12.0)
+    found = explain(lambda rows: rows @ weights, X, np.ones(12), [*"abcdefghij", "k", "k"], seed=0)
+    terms = weights * (1 - X.mean(axis=0))
+    assert found.patient.sort_index().tolist() == pytest.approx([*terms[:10], terms[10:].sum()], abs=1e-8)
+    assert found.average + found.patient.sum() == pytest.approx(found.prediction)
+    assert found.ranking.index[[0, -1]].tolist() == ["k", "a"]
+
+
+def test_kaplan_meier_matches_r_and_stops_with_the_patients(trial):
+    at_horizon, too_late = kaplan_meier(trial.y, np.array([1826.0, 3320.0]))
+    assert at_horizon.estimate == pytest.approx(0.5644174)
+    assert at_horizon.low < at_horizon.estimate < at_horizon.high
+    assert np.isnan(too_late.estimate)
+
+
+def test_tied_risks_make_one_group(trial):
+    same = {"model": np.full((1, len(trial), 20), 0.5)}
+    comparison = Comparison(Survival(1826), trial.y, trial.groups, np.zeros((1, len(trial)), dtype=int), same)
+    assert list(risk_groups(comparison, "model")) == ["low"]
+
+
+def test_the_tuned_network_keeps_up_with_cox_in_the_trial(trial):
+    task = Survival(1826)
+    comparison = cross_validate(task, rivals(task), trial.X, trial.y, trial.groups, repeats=1, seed=0)
+    assert 0.655 < comparison.main_score("regression").estimate < 0.675
+    assert comparison.difference().estimate > -0.01
+    low, middle, high = risk_groups(comparison, "tuned_network").iloc[-1]
+    assert low.estimate > middle.estimate > high.estimate
+
+
+@pytest.mark.parametrize("hazards", ["non-linear", "crossing"])
+def test_the_tuned_network_beats_cox_on_planted_hazards(hazards):
+    rng = np.random.default_rng(0)
+    X, waits = rng.normal(size=(600, 2)), rng.exponential(size=600)
+    life = waits * np.exp(-X[:, 0] * X[:, 1]) if hazards == "non-linear" else waits ** np.where(X[:, 0] > 0, 0.3, 2)
+    y, task = np.column_stack([np.minimum(life, 3), life < 3]), Survival(2)
+    comparison = cross_validate(task, rivals(task), X, y, np.arange(600), repeats=1, seed=0)
+    loss = task.loss_of(y)
+    gain = loss(comparison.predictions["regression"][0]) - loss(comparison.predictions["tuned_network"][0])
+    assert gain.mean() > 3 * gain.std() / np.sqrt(len(gain))

@@ -1,0 +1,133 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from studies.diagnosis_tables import cohort_of, noise
+
+from medbp import BPRegressor
+from medbp.evaluation.comparison import Comparison
+from medbp.evaluation.held_out import MODELS, false_positives_by
+from medbp.evaluation.models import Recipe
+from medbp.evaluation.tasks import Diagnosis
+from medbp.papers import load_paper
+from medbp.papers.verdicts import audit
+from medbp.studies.diabetes import variants
+from medbp.studies.diabetes.cleaning import clean
+from medbp.studies.diabetes.coding import Components, MostFrequent, Present, has_grades
+from medbp.studies.diabetes.experiment import Experiment, hidden_formulas, mean_rates
+
+GROUPS = {"A": 260, "B": 260, "C": 285}
+NETWORK = BPRegressor((8, 4), trainer="traincgf", max_epochs=100, validation_fraction=0)
+PAPER_NETWORK = Recipe(make_pipeline(Present(), MostFrequent(26)), NETWORK)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def either_but_not_both(rng, rows):
+    X = rng.integers(2, size=(rows, 3))
+    return X * 1.0, X[:, 0] ^ X[:, 1]
+
+
+def test_the_audit_against_hand_computed_values():
+    found = audit(load_paper("diabetes"))
+    assert (found["records"], found["fold_total"], found["weights"]) == (1200, 805, 27 * 8 + 9 * 4 + 5)
+    assert found["mean_of_rates"] == pytest.approx(0.973767, abs=1e-6)
+    assert not found["rate_fits_a_fold"]
+    assert (found["smallest_denominator"], found["counts"]) == (155, {"best": 152, "mean": 150})
+
+
+def test_hidden_formulas():
+    assert hidden_formulas(8) == {"as_printed": [9, 19], "with_root": [3, 13], "log2": 3}
+
+
+def test_cleaning_counts_each_record_under_its_first_rule(tmp_path, rng):
+    table = noise(rng, 60, 3).assign(y=np.arange(60) % 2, id=[f"p{number}" for number in range(60)])
+    table.loc[0, "y"] = np.nan
+    table.loc[1:2, ["x0", "x1", "x2"]] = np.nan
+    table.loc[3:6, "x0"] = np.nan
+    keys = 'patient = "id"\nrepeated_rows = "visits"'
+    cleaning = clean(cohort_of(tmp_path, pd.concat([table, table.loc[6:8]]), "diabetes", keys))
+    assert list(cleaning.removed.values()) == [1, 3, 2, 4]
+    assert cleaning.kept.sum() == 53
+
+
+def test_cleaning_keeps_incomplete_records_if_most_are(tmp_path, rng):
+    table = noise(rng, 60, 3).assign(y=np.arange(60) % 2)
+    table.loc[:39, "x0"] = np.nan
+    cleaning = clean(cohort_of(tmp_path, table, "diabetes"))
+    assert cleaning.removed["Some input blank"] is None
+    assert cleaning.kept.all()
+
+
+def test_grades_are_cut_at_zero_and_measurements_at_the_training_median():
+    grade, age, one_two, blank = [0, 3, 3, 1, np.nan], [30, 40, 50, 60, 70], [1, 2, 2, 2, 1], [np.nan] * 5
+    X = np.column_stack([grade, age, one_two, blank])
+    coding = Present().fit(X)
+    assert coding.transform(X).T.tolist() == [[0, 1, 1, 1, 0], [0, 0, 0, 1, 1], [0, 1, 1, 1, 0], [0] * 5]
+    assert coding.transform(np.array([[2, 51, 1, 1]])).tolist() == [[1, 1, 0, 1]]
+    assert has_grades(X)
+    assert not has_grades(X[:, 2:])
+
+
+def test_most_frequent_counts_records_and_not_grades():
+    X = np.array([[4, 1, 1], [0, 1, 1], [0, 1, 0], [0, 0, 0]], dtype=float)
+    assert MostFrequent(2).fit(X, np.zeros(4)).columns_.tolist() == [1, 2]
+
+
+def test_components_drop_what_has_no_variance():
+    first, second = [0, 0, 1, 1], [0, 1, 0, 1]
+    X = np.column_stack([first, first, first, second]) * 1.0
+    components = Components(26).fit(X)
+    assert components.explained_[:2] == pytest.approx([0.75, 1])
+    assert components.transform(X).var(axis=0) == pytest.approx([0.75, 0.25])
+
+
+def test_the_folds_are_the_papers_and_test_each_record_once(rng):
+    folds = Experiment(*either_but_not_both(rng, 805), NETWORK, GROUPS).folds(0)
+    assert [(name, len(test)) for name, (_, test) in folds.items()] == [("C", 285), ("B", 260), ("A", 260)]
+    assert sorted(np.concatenate([test for _, test in folds.values()])) == list(range(805))
+    assert all(sorted([*train, *test]) == list(range(805)) for train, test in folds.values())
+
+
+def test_the_network_learns_a_planted_rule_and_the_race_is_repeatable(rng):
+    experiment = Experiment(*either_but_not_both(rng, 200), NETWORK, GROUPS)
+    assert mean_rates(experiment.run(0))["accuracy"] == 1
+    first, second = (experiment.race({"traincgf": 100, "traingd": 5}, 0).drop(columns="seconds") for _ in range(2))
+    assert first.equals(second)
+    assert first.groupby("trainer")["reached"].sum().to_dict() == {"traincgf": 3, "traingd": 0}
+
+
+def test_one_node_cannot_learn_the_planted_rule(tmp_path, rng):
+    X, y = either_but_not_both(rng, 200)
+    cohort = cohort_of(tmp_path, pd.DataFrame(X).add_prefix("x").assign(y=y), "diabetes")
+    sizes = variants.judge_sizes(variants.compare(cohort, variants.with_sizes(PAPER_NETWORK, [(1,)]), 0, quick=True))
+    assert sizes.table["weights"].to_dict() == {"1": 6, "8-4": 73}
+    assert sizes.largest_minus_smallest.low > 0
+    assert sizes.clearly_better == 0
+
+
+def test_grades_win_where_only_severity_matters(tmp_path, rng):
+    grade = rng.integers(4, size=300)
+    table = pd.DataFrame({"x0": grade, "y": (rng.random(300) < np.where(grade == 3, 0.9, 0.1)) * 1})
+    codings = {"binary": Present(), "graded": StandardScaler()}
+    grades = variants.judge_grades(cohort_of(tmp_path, table, "diabetes"), {"net": PAPER_NETWORK}, codings, 0, True)
+    assert grades["gain"]["net"].low > 0.1
+
+
+@pytest.mark.parametrize(("patients", "inputs", "copies"), [(100, 400, 1), (60, 12, 4)])
+def test_noise_gives_the_papers_network_no_edge(patients, inputs, copies, tmp_path, rng):
+    people = noise(rng, patients, inputs).assign(y=np.arange(patients) % 2)
+    cohort = cohort_of(tmp_path, pd.concat([people] * copies), "diabetes")
+    assert variants.compare(cohort, {"net": PAPER_NETWORK}, 0, quick=True).main_score("net").low < 0.5
+
+
+def test_false_positives_count_controls_only_and_hide_rare_diseases():
+    disease = pd.Series(["cough"] * 10 + ["coronary"] * 8 + ["rare"] * 2, dtype="category")
+    y, risk = np.r_[1, 1, np.zeros(18)], np.r_[np.ones(4), np.zeros(6), np.ones(10)]
+    comparison = Comparison(Diagnosis(), y, np.arange(20), np.zeros((1, 20)), dict.fromkeys(MODELS, risk[np.newaxis]))
+    table = false_positives_by(comparison, disease)
+    assert {name: rate.estimate for name, rate in table["regression"].items()} == {"coronary": 1, "cough": 0.25}

@@ -1,0 +1,211 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.dummy import DummyRegressor
+from sklearn.linear_model import LinearRegression
+
+from medbp import BPRegressor
+from medbp.cohort import InputError, load_cohort
+from medbp.commands.predict import predict_table
+from medbp.evaluation import preparation
+from medbp.evaluation.comparison import cross_validate
+from medbp.evaluation.models import four_models, rivals
+from medbp.evaluation.saved_model import SavedModel
+from medbp.evaluation.tasks import Continuous
+from medbp.evaluation.validation import validate
+from medbp.papers import load_paper
+from medbp.papers.verdicts import audit
+from medbp.report.report import Report
+from medbp.studies.pathway import management, published
+from medbp.studies.pathway.experiment import Experiment, OnSample, against_paper
+from medbp.studies.pathway.ladder import climb, conditions
+from medbp.studies.pathway.overstays import count_overstays
+from medbp.studies.pathway.units import as_stay, nursing_column, shortening, treatment_units, typical_course
+
+MIMIC = Path(__file__).parents[3] / "data/mimic-demo"
+TASK = Continuous()
+# Regression stands in for the networks, which these tests do not read.
+REGRESSION = rivals(TASK)["regression"]
+MODELS = four_models(TASK, paper_network=REGRESSION) | {"tuned_network": REGRESSION}
+
+
+def cohort_of(folder, table, keys, outcome='column = "stay"'):
+    table.to_csv(folder / "table.csv", index=False)
+    (folder / "study.toml").write_text(f'study = "pathway"\ntable = "table.csv"\n{keys}\n[outcome]\n{outcome}\n')
+    return load_cohort(folder / "study.toml")
+
+
+def planted(rows=200):
+    """Each day of drug adds two days to the stay, and frailty three."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "drug": rng.integers(0, 8, rows),
+            "physio": rng.integers(0, 5, rows),
+            "age": rng.integers(40, 90, rows),
+            "frail": rng.integers(0, 2, rows),
+        }
+    )
+    return table.assign(stay=6 + 2 * table["drug"] + 3 * table["frail"] + rng.normal(size=rows))
+
+
+def save_model(folder, validation, admission):
+    found = {"outcome": validation, "admission": admission}
+    saved = SavedModel.of({name: (each.cohort, each.final) for name, each in found.items() if each})
+    (folder / "model.json").write_bytes(saved.to_json())
+
+
+def predict(folder, table):
+    table.to_csv(folder / "new.csv", index=False)
+    summary = predict_table(folder / "model.json", folder / "new.csv", folder / "out.csv")
+    return pd.read_csv(folder / "out.csv", keep_default_na=False), summary
+
+
+def validate_mimic():
+    cohort = load_cohort(MIMIC / "study.toml")
+    early = cohort.with_inputs(cohort.spec.admission_inputs)
+    return validate(cohort, TASK, MODELS, seed=0, repeats=1), validate(early, TASK, MODELS, seed=0, repeats=1)
+
+
+mimic = pytest.fixture(validate_mimic, scope="module", name="mimic")
+
+
+def test_audit_matches_hand_arithmetic():
+    found = audit(load_paper("pathway"))
+    assert found["weights"] == 7 * 9 + 9 + 9 + 1
+    assert found["minutes_in_ten_days"] == pytest.approx(14.4)
+    errors = np.random.default_rng(0).random((20_000, 60))
+    smaller = np.mean(errors[:, 42:].max(axis=1) < errors[:, :42].max(axis=1))
+    assert found["chance_of_smaller_test_range"] == pytest.approx(smaller, abs=0.01)
+
+
+@pytest.mark.parametrize(("rows", "training", "test"), [(88, 42, 18), (60, 42, 18), (40, 28, 12), (21, 15, 6)])
+def test_split_keeps_the_papers_proportions(rows, training, test):
+    split = Experiment(np.zeros((rows, 1)), np.ones(rows), None, 42, 18).fitted_to_table().split(0)
+    assert (len(split["training"]), len(split["test"])) == (training, test)
+    assert len({*split["training"], *split["test"]}) == training + test
+
+
+def test_relative_error_is_a_share_of_the_observed_stay():
+    stay = np.tile([4.0, 10.0], 30)
+    experiment = Experiment(np.zeros((60, 1)), stay, None, 42, 18)
+    trial = experiment.trial(DummyRegressor(strategy="constant", constant=5), seed=0)
+    assert trial.errors["test"].tolist() == np.where(stay[experiment.split(0)["test"]] == 4, 0.25, -0.5).tolist()
+    assert trial.measures()["worst_training"] == 0.5
+
+
+def test_reruns_include_the_papers_size_and_pair_the_sizes():
+    X = np.random.default_rng(0).random((60, 2))
+    network = BPRegressor(hidden=(9,), max_epochs=1, validation_fraction=0)
+    reruns = Experiment(X, 1 + X[:, 0], network, 42, 18).reruns([3, 5], times=3, seed=0)
+    size = reruns.index.get_level_values("hidden")
+    found = against_paper(reruns.assign(mean_training=1 / size, mean_test=size / 100), chosen=9)
+    assert found["by_size"]["lowest_training"].to_dict() == {3: 0, 5: 0, 9: 1}
+    assert found["most_minus_fewest"].estimate == pytest.approx(1 / 9 - 1 / 3)
+    assert found["chosen_minus_others"].estimate == pytest.approx(0.09 - 0.04)
+
+
+def test_a_sample_is_drawn_only_from_a_large_table():
+    X, y = np.zeros((4, 1)), np.array([1.0, 2, 4, 8])
+    assert OnSample(DummyRegressor(), 4, 0).fit(X, y).predict(X)[0] == 3.75
+    assert OnSample(DummyRegressor(), 1, 0).fit(X, y).predict(X)[0] in y
+
+
+def test_regression_and_network_near_the_best_possible_error():
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 10, (1000, 7)).astype(float)
+    stay = 5 + X @ np.linspace(0.1, 0.7, 7) + rng.normal(size=1000)
+    scores = cross_validate(TASK, rivals(TASK), X, stay, np.arange(1000), repeats=1, seed=0).scores
+    for model in ("regression", "tuned_network"):
+        assert scores[model]["mae"].estimate == pytest.approx(np.sqrt(2 / np.pi), abs=0.06)
+        assert scores[model]["coverage"].estimate == pytest.approx(0.9, abs=0.03)
+
+
+def test_ladder_agrees_with_an_independent_least_squares_run(monkeypatch):
+    monkeypatch.setattr(preparation, "SKEWED", np.inf)  # that run gave the inputs no logarithms
+    rungs = {name: rung.estimate for name, rung in climb(*validate_mimic(), seed=0).items()}
+    expected = {"median": 4.13, "admission": 4.46, "without_nursing": 1.42, "all_inputs": 0.33, "copy_nursing": 0.22}
+    assert rungs == pytest.approx(expected, rel=0.15)  # other folds, and our regression is penalised
+    assert rungs["copy_nursing"] == pytest.approx(19 / 88)  # the proxy is one day short in 19 stays
+
+
+def test_the_papers_error_needs_nursing_to_equal_the_stay(mimic):
+    cohort = mimic[0].cohort
+    before, experiment = cohort.X.copy(), Experiment(cohort.X, cohort.y, None, 42, 18)
+    found = conditions(experiment, nursing_column(cohort), {"line": LinearRegression()}, 0.001, times=5, seed=0)
+    assert {data: table["all_within"]["line"] for data, table in found.items()} == {"recorded": 0, "simulated": 1}
+    assert (before == cohort.X).all()
+
+
+def test_units_are_the_inputs_that_could_be_days_and_shortening_finds_the_planted_slope(tmp_path):
+    cohort = cohort_of(tmp_path, planted(), 'inputs = ["drug", "physio", "age", "frail"]')
+    assert treatment_units(cohort) == ["drug", "physio"]
+    drug, physio = shortening(cohort, ["drug", "physio"])["all_inputs"]
+    assert -2.2 < drug.low < -2 < drug.high < -1.8
+    assert physio.low < 0 < physio.high
+
+
+def test_nursing_days_cannot_be_categories(tmp_path):
+    table = planted().assign(care=["basic", "intensive", "special", "basic"] * 50)
+    with pytest.raises(InputError, match="holds categories"):
+        nursing_column(cohort_of(tmp_path, table, 'inputs = ["drug", "care"]\nnursing = "care"'))
+
+
+def test_a_private_report_shows_no_single_stay_and_no_rare_unit(tmp_path):
+    cohort = cohort_of(tmp_path, planted().assign(rare=[3] + [0] * 199), 'inputs = ["drug", "rare"]')
+    report = Report(cohort, tmp_path / "out", seed=0, quick=True)
+    experiment = Experiment(cohort.X, cohort.y, BPRegressor(hidden=(9,), max_epochs=1), 42, 18)
+    published.show_table1(report, *experiment.training_table(0), experiment.test_rows)
+    published.show_errors(report, experiment.run([9], 0)[9], load_paper("pathway").facts)
+    management.show_course(report, typical_course(cohort, treatment_units(cohort)))
+    assert (list(report.tables), list(report.figures)) == (["errors", "course"], [])
+    assert report.tables["course"].rows[1] == ["rare", "–", "–", "–"]
+    assert np.isnan(shortening(cohort, ["rare"])["all_inputs"]["rare"].estimate)
+
+
+@pytest.mark.parametrize("at_admission", [True, False])
+def test_predict_marks_the_stays_that_the_report_counts(tmp_path, mimic, at_admission):
+    validation, admission = mimic
+    table = pd.read_csv(MIMIC / "table.csv")
+    if not at_admission:
+        cohort = cohort_of(tmp_path, table, 'inputs = ["insulin_days"]', 'column = "stay_days"')
+        validation, admission = validate(cohort, TASK, MODELS, seed=0, repeats=1), None
+    save_model(tmp_path, validation, admission)
+    rows, _ = predict(tmp_path, table)
+    longer = rows["longer_than_expected"] == "yes"
+    assert longer.sum() == count_overstays(validation, admission).stays
+    assert longer[rows["stay_days"].idxmax()]
+    assert longer.equals(rows["stay_days"] > rows["expected_stay_high"])
+
+
+def test_a_stay_that_cannot_be_judged_is_not_marked(tmp_path, mimic):
+    save_model(tmp_path, *mimic)
+    table = pd.read_csv(MIMIC / "table.csv").head(3)
+    rows, _ = predict(tmp_path, table.assign(stay_days=[60, None, 1]))
+    assert rows["longer_than_expected"].tolist() == ["yes", "", "no"]
+    for column in ("stay_days", "insulin_on_day_1"):
+        rows, summary = predict(tmp_path, table.drop(columns=column))
+        assert "regression_prediction" in rows
+        assert "longer_than_expected" not in rows
+        assert f'lacks "{column}"' in summary
+
+
+def test_a_study_from_orders_gives_the_course_and_reviews_its_own_table(tmp_path):
+    length, admitted = np.array([40] + [4, 5, 6] * 10), pd.Timestamp("2020-03-01")
+    discharged = admitted + pd.to_timedelta(length, "D")
+    table = pd.DataFrame({"visit": [f"v{n}" for n in range(31)], "in": admitted, "out": discharged})
+    stop = np.where(np.arange(31) % 3, "2020-03-03", "2020-03-04")
+    orders = table[["visit"]].assign(item="aspirin", start="2020-03-02", stop=stop).head(24)
+    orders.to_csv(tmp_path / "orders.csv", index=False)
+    keys = '[orders]\ntable = "orders.csv"\nadmission = "visit"\nitem = "item"\nstart = "start"\nstop = "stop"\n'
+    cohort = cohort_of(tmp_path, table, keys + 'units = { antiplatelet = ["aspirin"] }', 'start = "in"\nend = "out"')
+
+    course = typical_course(cohort, treatment_units(cohort)).loc["antiplatelet"]
+    assert (course["given"], course["days"].estimate, course["first_day"], course["last_day"]) == (24 / 31, 2, 2, 3)
+    assert as_stay(cohort, "antiplatelet")[0] == 2  # 2 to 4 March, counted as a stay between those dates would be
+    validation = validate(cohort, TASK, MODELS, seed=0, repeats=1)
+    assert list(climb(validation, None, seed=0)) == ["median", "first_day", "all_inputs"]
+    save_model(tmp_path, validation, None)
+    assert predict(tmp_path, table)[0]["longer_than_expected"].tolist() == ["yes"] + ["no"] * 30

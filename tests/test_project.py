@@ -1,0 +1,46 @@
+"""Promises about the project as a whole."""
+
+import ast
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+ROOT = Path(__file__).parents[1]
+MAY_IMPORT = {
+    "network": set(),
+    "cohort": set(),
+    "evaluation": {"network", "cohort"},
+    "papers": {"network", "evaluation", "protocols"},
+    "protocols": {"network", "cohort", "evaluation"},
+    "lessons": {"network", "cohort", "evaluation", "protocols"},
+    "report": {"network", "cohort", "evaluation", "protocols", "lessons", "papers"},
+}
+
+
+def test_the_lock_satisfies_pyproject_and_names_no_registry():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    lock = (ROOT / "requirements.lock").read_text()
+    pins = re.findall(r"^([\w.-]+)==(\S+)", lock, re.MULTILINE)
+    extras = [line for lines in project["optional-dependencies"].values() for line in lines]
+    for requirement in map(Requirement, project["dependencies"] + extras):
+        versions = [version for name, version in pins if name == canonicalize_name(requirement.name)]
+        assert versions, requirement
+        assert all(version in requirement.specifier for version in versions), requirement
+    assert "://" not in lock
+
+
+@pytest.mark.parametrize("package", MAY_IMPORT)
+def test_imports_point_one_way(package):
+    source = "".join(path.read_text() for path in (ROOT / "src/medbp" / package).rglob("*.py"))
+    source = source.replace("from medbp import BP", "from medbp.network import BP")
+    assert set(re.findall(r"(?:from|import) medbp(?:\.| import )(\w+)", source)) <= MAY_IMPORT[package] | {package}
+
+
+@pytest.mark.parametrize("notebook", sorted((ROOT / "notebooks").glob("*.py")), ids=lambda path: path.stem)
+def test_notebooks_define_no_functions(notebook):
+    nodes = ast.walk(ast.parse(notebook.read_text()))
+    assert not any(isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Lambda) for node in nodes)
