@@ -23,8 +23,8 @@ unexport PYTHONDONTWRITEBYTECODE MPLBACKEND
 # Slowest first, so that no core waits at the end.
 RUNS := colon-trial lesson-when wisconsin nhanes bladder-simulated tcga-coad bladderbatch lesson-noise mimic-demo lesson-trainers
 LESSONS := $(patsubst notebooks/%.py,%,$(wildcard notebooks/lesson-*.py))
-COHORTS := $(filter-out $(LESSONS),$(RUNS))
-RUNS += $(filter-out $(RUNS),$(LESSONS))
+COHORTS := $(patsubst data/%/study.toml,%,$(wildcard data/*/study.toml))
+RUNS += $(filter-out $(RUNS),$(COHORTS) $(LESSONS))
 NOTEBOOKS := $(patsubst %.py,%.ipynb,$(wildcard notebooks/*.py))
 RESULTS := $(RUNS:%=build/%/results.json)
 SOURCE := $(shell find src -type f -not -path '*/__pycache__/*')

@@ -17,8 +17,8 @@ from medbp.evaluation.explanation import explain
 from medbp.evaluation.importance import permutation_importance
 from medbp.evaluation.models import rivals
 from medbp.evaluation.parallel import use_cores
-from medbp.evaluation.risk_groups import rivals_risk_groups
 from medbp.evaluation.subgroups import by_subgroup
+from medbp.evaluation.survival_findings import risk_groups
 from medbp.evaluation.tasks import Survival
 from medbp.report import comparison_charts
 from medbp.report.style import render
@@ -41,7 +41,7 @@ def time_steps(spec: Path) -> dict[str, float]:
     comparison = timed("Five folds of both rivals", lambda: cross_validate(task, rivals(task), X, y, groups, 1, 0))
     network = comparison.fitted["tuned_network"][0]
     timed("Metrics and intervals", lambda: comparison.scores)
-    timed("Subgroups and risk groups", lambda: (by_subgroup(comparison, cohort), rivals_risk_groups(comparison)))
+    timed("Subgroups and risk groups", lambda: (by_subgroup(comparison, cohort), risk_groups(comparison, "regression")))
     timed("Calibration curve", lambda: comparison.calibration_curve("tuned_network"))
     timed("Cox table", lambda: regression_table(task, X, y, groups, names))
     timed("Importance", lambda: permutation_importance(comparison, X, sources, 0))

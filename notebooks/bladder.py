@@ -30,19 +30,11 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
-from medbp import BPRegressor
-from medbp.cohort import load_cohort
-from medbp.evaluation.budget import choose_jobs, choose_reruns
-from medbp.evaluation.held_out import batch_effect
-from medbp.evaluation.models import Recipe, four_models, mean_imputer
-from medbp.evaluation.parallel import use_cores
+from medbp import BPRegressor, Replication
+from medbp.evaluation.budget import choose_reruns
+from medbp.evaluation.models import Recipe, mean_imputer
 from medbp.evaluation.selection import Strongest
-from medbp.evaluation.tasks import Diagnosis
-from medbp.evaluation.validation import validate
 from medbp.papers import load_paper
-from medbp.report import validated
-from medbp.report.patients import show_cohort
-from medbp.report.report import Report
 from medbp.studies.bladder import published, screening
 from medbp.studies.bladder.experiment import Experiment, affordable_epochs
 
@@ -53,10 +45,8 @@ from medbp.studies.bladder.experiment import Experiment, affordable_epochs
 # fills the gaps with means from its own training rows.
 
 # %%
-cohort = load_cohort(spec)
-use_cores(choose_jobs(cohort, quick, jobs), scheduler)
-report = Report(cohort, out, seed, quick)
-show_cohort(report)
+report = Replication(spec, out, seed, quick, jobs, scheduler, repeats)
+cohort = report.cohort
 
 # %% [markdown]
 # ## As published
@@ -149,10 +139,10 @@ published.show_remedies(report, experiment.remedies(changes, times, seed), times
 # case gets a higher risk than a control.
 
 # %%
-task, epochs = Diagnosis(), affordable_epochs(network.max_epochs, len(cohort), quick)
+epochs = affordable_epochs(network.max_epochs, len(cohort), quick)
 paper_network = Recipe(preparation, clone(network).set_params(max_epochs=epochs))
-validation = validate(cohort, task, four_models(task, paper_network, Strongest(inputs)), seed, repeats, quick)
-validated.show_discrimination(report, validation)
+validation = report.validate(report.models(paper_network, Strongest(inputs)))
+report.display("discrimination")
 if epochs < network.max_epochs:
     report.say(f"To save time, the paper's network was given at most {epochs:,} epochs in these folds.")
 
@@ -161,8 +151,7 @@ if epochs < network.max_epochs:
 # **Net benefit** asks whether acting on the risk does more good than harm, at each threshold for acting.
 
 # %%
-validated.show_calibration(report, validation)
-validated.show_net_benefit(report, validation)
+report.display("calibration", "net benefit")
 
 # %% [markdown]
 # ## Cut-offs and prevalence
@@ -181,9 +170,7 @@ screening.show_prevalence(report, validation.comparison, facts)
 # also do well overall and badly for some patients.
 
 # %%
-effect = batch_effect(validation.comparison, cohort.extras[cohort.spec.batch]) if cohort.spec.batch else None
-screening.show_batches(report, validation.comparison, effect)
-validated.show_details(report, validation)
+report.display("details")
 
 # %% [markdown]
 # ## Methods and files
@@ -191,4 +178,4 @@ validated.show_details(report, validation)
 # The last step writes report.html, results.json, model.json, the figures and the tables to `out`.
 
 # %%
-report.conclude(validation)
+report.save()

@@ -22,37 +22,28 @@ jobs: int = -1  # processes; -1 for all cores, or one for a quick run of a small
 scheduler: str = ""  # a Dask scheduler's address
 repeats: int = 0  # of the cross-validation; 0 chooses by the number of rows
 reruns: int = 0  # of the paper's experiment; 0 means 1,000, fewer with more than nine inputs
-hidden: list[int] = [5, 6, 7, 8, 9, 10, 11, 12]
+hidden: list[int] = [5, 6, 7, 8, 9, 10, 11, 12]  # the sizes to compare
+trainer: str = "trainlm"
+activation: str = "tanh"
+epochs: int = 1000  # at most
 
 # %%
 import numpy as np
 import pandas as pd
+from sklearn.impute import SimpleImputer
 
-from medbp import BPRegressor
-from medbp.cohort import load_cohort
-from medbp.evaluation.budget import choose_jobs, choose_reruns
-from medbp.evaluation.models import Recipe, four_models, mean_imputer
-from medbp.evaluation.parallel import use_cores
-from medbp.evaluation.tasks import Diagnosis
-from medbp.evaluation.validation import validate
-from medbp.papers import load_paper
-from medbp.report import validated
-from medbp.report.patients import show_cohort, warn_of_row_split
-from medbp.report.report import Report
-from medbp.studies.breast import figures as breast
-from medbp.studies.breast.experiment import Experiment, against_paper
+from medbp import BPRegressor, Recipe, Replication
+from medbp.studies.breast import experiment, figures
 
 # %% [markdown]
 # ## The cohort
 #
 # The spec says which column is the diagnosis and which are inputs. Rows with a missing input stay in: each model
-# fills the gaps with means from its own training rows.
+# fills the gaps from its own training rows.
 
 # %%
-cohort = load_cohort(spec)
-use_cores(choose_jobs(cohort, quick, jobs), scheduler)
-report = Report(cohort, out, seed, quick)
-show_cohort(report)
+study = Replication(spec, out, seed, quick, jobs, scheduler, repeats)
+cohort, facts = study.cohort, study.paper.facts
 
 # %% [markdown]
 # ## As published
@@ -62,28 +53,22 @@ show_cohort(report)
 # Of the training rows, 60% fit the weights, 20% decide when to stop and 20% are set aside.
 
 # %%
-facts = load_paper("breast").facts
-table6 = pd.DataFrame(facts["table6"]).set_index("hidden")
-
 codes = np.column_stack([1 - cohort.y, cohort.y]).astype(float)
-network = BPRegressor(hidden=(7,), activation="tanh", trainer="trainlm", validation_fraction=0.25)
-experiment = Experiment(
-    cohort.X, codes, network, np.ravel(hidden).tolist(), training_rows=500, test_rows=15
-).fitted_to_table()
+network = BPRegressor(hidden=(7,), activation=activation, trainer=trainer, max_epochs=epochs, validation_fraction=0.25)
+network = study.as_published(network, hidden=hidden)
+protocol = experiment.Experiment(cohort.X, codes, network, np.ravel(hidden).tolist(), training_rows=500, test_rows=15)
+protocol = protocol.fitted_to_table()
+study.show(figures.design(protocol, repeated_patients=cohort.patients < len(cohort)))
 
 # %% [markdown]
 # One run draws the training and test rows at random and trains one network of each size. The larger of the two
 # outputs is the diagnosis.
 
 # %%
-report.section("As published")
-report.say(f"Each run trains on {experiment.training_rows} rows and tests on {experiment.test_rows}.")
-warn_of_row_split(report, cohort.groups)
-report.record("published.unused_rows", len(cohort) - experiment.training_rows - experiment.test_rows)
-run = experiment.run(seed)
-breast.show_training(report, run, facts)
-breast.show_outputs(report, run, facts)
-breast.show_table6(report, run, table6)
+run, table6 = protocol.run(seed), pd.DataFrame(facts["table6"]).set_index("hidden")
+study.show(figures.training(run, facts))
+study.show(figures.outputs(run, facts, study.public))
+study.show(figures.table6(study.record("published.table6", run.table()), table6, run.test_rows))
 
 # %% [markdown]
 # ## The same experiment, many times
@@ -93,15 +78,16 @@ breast.show_table6(report, run, table6)
 
 # %%
 cost = (cohort.X.shape[1] / 9) ** 2
-many = experiment.reruns(choose_reruns(1000, cost, quick, reruns), seed)
-found = against_paper(many, table6, facts["recommended"])
-breast.show_reruns(report, many, found, table6)
+many = protocol.reruns(study.times(1000, cost, reruns), seed)
+found = study.record("published.reruns", experiment.against_paper(many, table6, facts["recommended"]))
+study.record("published.unused_rows", protocol.unused_rows)
+study.show(figures.reruns(found, table6))
 
 # %% [markdown]
 # The paper recommends six or seven hidden nodes. If they are better, that should show on the unused rows.
 
 # %%
-breast.show_sizes(report, found, table6)
+study.show(figures.sizes(found, table6))
 
 # %% [markdown]
 # ## Which trainer stops so soon?
@@ -110,31 +96,30 @@ breast.show_sizes(report, found, table6)
 # the same splits and starting weights.
 
 # %%
-times, most_epochs = choose_reruns(40, cost, quick), 200
-trainers = {name: {"trainer": name} for name in ("traingd", "traingdm", "traingdx", "traincgf", "trainscg", "trainlm")}
-trainers["trainlm, no validation"] = {"validation_fraction": 0}
-epochs = {name: experiment.epochs_with(times, seed, max_epochs=most_epochs, **how) for name, how in trainers.items()}
-breast.show_trainers(report, epochs, table6, most_epochs)
+names, most_epochs = ("traingd", "traingdm", "traingdx", "traincgf", "trainscg", "trainlm"), 200
+trainers = {name: {"trainer": name, "max_epochs": most_epochs} for name in names}
+trainers["trainlm, no validation"] = trainers["trainlm"] | {"validation_fraction": 0}
+by_trainer = protocol.epochs_by_trainer(trainers, table6, study.times(40, cost), seed)
+study.show(figures.trainers(study.record("published.trainers", by_trainer), table6, most_epochs))
 
 # %% [markdown]
 # ## Validated
 #
-# The models now meet the same repeated folds, in which every patient is tested and no patient is on both sides.
-# **Discrimination** comes first: the AUC is the chance that a case gets a higher risk than a control.
+# The models now meet the same repeated folds, in which every patient is tested and no patient is on both sides. You
+# can add any scikit-learn classifier to `models`. **Discrimination** comes first: the AUC is the chance that a case
+# gets a higher risk than a control.
 
 # %%
-task = Diagnosis()
-models = four_models(task, paper_network=Recipe(mean_imputer(), network, target=codes))
-validation = validate(cohort, task, models, seed, repeats, quick)
-validated.show_discrimination(report, validation)
+models = study.models(paper_network=Recipe(SimpleImputer(keep_empty_features=True), network, target=codes))
+validation = study.validate(models)
+study.display("discrimination")
 
 # %% [markdown]
 # **Calibration** asks whether a risk means what it says: of the patients given 20%, a fifth should be cases.
 # **Net benefit** asks whether acting on the risk does more good than harm, at each threshold for acting.
 
 # %%
-validated.show_calibration(report, validation)
-validated.show_net_benefit(report, validation)
+study.display("calibration", "net benefit")
 
 # %% [markdown]
 # ## Subgroups and inputs
@@ -142,12 +127,12 @@ validated.show_net_benefit(report, validation)
 # A model can do well overall and badly for some patients, or well for a poor reason.
 
 # %%
-validated.show_details(report, validation)
+study.display("details")
 
 # %% [markdown]
 # ## Methods and files
 #
-# The last step writes report.html, results.json, model.json, the figures and the tables to `out`.
+# The last step writes the reports, the results, the model, the figures and the tables to `out`.
 
 # %%
-report.conclude(validation)
+study.save()

@@ -29,21 +29,11 @@ penalty: float = 0.001  # the strength of the L1 and L2 variants
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from medbp import BPRegressor
-from medbp.cohort import load_cohort
-from medbp.evaluation.budget import choose_jobs, choose_reruns
-from medbp.evaluation.models import four_models
-from medbp.evaluation.parallel import use_cores
-from medbp.evaluation.risk_groups import rivals_risk_groups
-from medbp.evaluation.tasks import Survival
-from medbp.evaluation.validation import validate
+from medbp import BPRegressor, Replication
+from medbp.evaluation.budget import choose_reruns
 from medbp.papers import load_paper
-from medbp.report import validated
-from medbp.report.patients import show_cohort, show_flow
-from medbp.report.report import Report
 from medbp.studies.colorectal import comparisons, examples, fits, follow_up, single, stress
 from medbp.studies.colorectal.cleaning import paper_cleaning
-from medbp.studies.colorectal.competing import competing_events
 from medbp.studies.colorectal.experiment import Repeated, draws
 from medbp.studies.colorectal.models import ClassOnly, Cox, Logistic, NoPredictors, PaperNetwork, fusion, paper_recipe
 from medbp.studies.colorectal.records import Records, cleaning_table
@@ -55,10 +45,8 @@ from medbp.studies.colorectal.records import Records, cleaning_table
 # last contact is **censored**: we know only that the life was longer than the time recorded.
 
 # %%
-cohort = load_cohort(spec)
-use_cores(choose_jobs(cohort, quick, jobs), scheduler)
-report = Report(cohort, out, seed, quick)
-show_cohort(report)
+report = Replication(spec, out, seed, quick, jobs, scheduler, repeats)
+cohort = report.cohort
 
 # %% [markdown]
 # ## As published
@@ -188,20 +176,16 @@ follow_up.show_censoring(report, lives, cleaned.limit)
 # the one who dies first, and before the horizon, was given the higher risk.
 
 # %%
-task = Survival(cohort.spec.outcome.horizon, cohort.spec.outcome.unit)
-death = validate(cohort, task, four_models(task, paper_recipe(cleaning, network, cohort, cohort)), seed, repeats, quick)
-validated.show_discrimination(report, death)
+death = report.validate(report.models(paper_recipe(cleaning, network, cohort, cohort)))
+report.display("discrimination")
 follow_up.show_curve_source(report)
-follow_up.show_competing_events(report, death, competing_events(cohort))
-follow_up.show_risk_groups(report, death, rivals_risk_groups(death.comparison))
 
 # %% [markdown]
 # **Calibration** asks whether a risk means what it says: of the patients given 20%, a fifth should die by the horizon.
 # **Net benefit** asks whether acting on the risk does more good than harm, at each threshold for acting.
 
 # %%
-validated.show_calibration(report, death)
-validated.show_net_benefit(report, death)
+report.display("calibration", "net benefit")
 
 # %% [markdown]
 # ## Other patients, subgroups and inputs
@@ -211,7 +195,7 @@ validated.show_net_benefit(report, death)
 # time; a small P for proportional hazards says that one does not.
 
 # %%
-validated.show_details(report, death)
+report.display("details")
 
 # %% [markdown]
 # ## Recurrence
@@ -220,17 +204,9 @@ validated.show_details(report, death)
 # patient who dies first can no longer relapse, so death is a **competing event**, and each model has a hazard for both.
 
 # %%
-recurrence = None
-if relapses := cohort.recurrence:
-    task = Survival(relapses.spec.outcome.horizon, relapses.spec.outcome.unit)
-    models = four_models(task, paper_recipe(cleaning, network, cohort, relapses))
-    recurrence = validate(relapses, task, models, seed, repeats, quick)
-    validated.show_discrimination(report, recurrence, "recurrence")
-    show_flow(report, relapses, "recurrence-flow", "From the table to the cohort for recurrence.")
-    follow_up.show_competing_events(report, recurrence, competing_events(relapses), "recurrence")
-    follow_up.show_risk_groups(report, recurrence, rivals_risk_groups(recurrence.comparison), "recurrence")
-    for show in (validated.show_calibration, validated.show_net_benefit, validated.show_details):
-        show(report, recurrence, "recurrence")
+if cohort.recurrence:
+    report.validate(report.models(paper_recipe(cleaning, network, cohort, cohort.recurrence)), "recurrence")
+    report.display(endpoint="recurrence")
 
 # %% [markdown]
 # ## Methods and files
@@ -238,4 +214,4 @@ if relapses := cohort.recurrence:
 # The last step writes report.html, results.json, model.json, the figures and the tables to `out`.
 
 # %%
-report.conclude(death, recurrence)
+report.save()

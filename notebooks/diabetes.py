@@ -31,17 +31,11 @@ import numpy as np
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from medbp import BPRegressor
-from medbp.cohort import load_cohort
-from medbp.evaluation.budget import choose_jobs, choose_reruns
-from medbp.evaluation.models import Recipe, four_models, mean_imputer
-from medbp.evaluation.parallel import use_cores
+from medbp import BPRegressor, Replication
+from medbp.evaluation.budget import choose_reruns
+from medbp.evaluation.models import Recipe, mean_imputer
 from medbp.evaluation.tasks import Diagnosis
-from medbp.evaluation.validation import validate
 from medbp.papers import load_paper
-from medbp.report import validated
-from medbp.report.patients import show_cohort
-from medbp.report.report import Report
 from medbp.studies.diabetes import beyond, published, variants
 from medbp.studies.diabetes.cleaning import clean
 from medbp.studies.diabetes.coding import Components, MostFrequent, Present, has_grades
@@ -54,10 +48,8 @@ from medbp.studies.diabetes.experiment import Experiment
 # in one column of text, whose spellings the spec's synonyms bring together.
 
 # %%
-cohort = load_cohort(spec)
-use_cores(choose_jobs(cohort, quick, jobs), scheduler)
-report = Report(cohort, out, seed, quick)
-show_cohort(report)
+report = Replication(spec, out, seed, quick, jobs, scheduler, repeats)
+cohort = report.cohort
 
 # %% [markdown]
 # ## As published
@@ -145,7 +137,7 @@ codings = {
     "binary": make_pipeline(MostFrequent(inputs), Present(), StandardScaler()),
     "graded": make_pipeline(MostFrequent(inputs), mean_imputer(), StandardScaler()),
 }
-models = four_models(task, paper_network)
+models = report.models(paper_network)
 if has_grades(cohort.X):
     pair = {"paper_network": paper_network, "regression": Recipe(penalised=task.regression)}
     beyond.show_grades(report, variants.judge_grades(cohort, pair, codings, seed, quick))
@@ -160,8 +152,8 @@ else:
 # the chance that a case gets a higher risk than a control.
 
 # %%
-validation = validate(cohort, task, models, seed, repeats, quick)
-validated.show_discrimination(report, validation)
+validation = report.validate(models)
+report.display("discrimination")
 report.say(f"The paper's network sees at most {inputs} inputs, as 0 or 1. The other models see all, as recorded.")
 
 # %% [markdown]
@@ -169,8 +161,7 @@ report.say(f"The paper's network sees at most {inputs} inputs, as 0 or 1. The ot
 # **Net benefit** asks whether acting on the risk does more good than harm, at each threshold for acting.
 
 # %%
-validated.show_calibration(report, validation)
-validated.show_net_benefit(report, validation)
+report.display("calibration", "net benefit")
 
 # %% [markdown]
 # ## Comparators, subgroups and inputs
@@ -179,8 +170,7 @@ validated.show_net_benefit(report, validation)
 # do well overall and badly for some patients, or well for a poor reason.
 
 # %%
-beyond.show_comparators(report, validation.comparison)
-validated.show_details(report, validation)
+report.display("details")
 
 # %% [markdown]
 # ## Methods and files
@@ -188,4 +178,4 @@ validated.show_details(report, validation)
 # The last step writes report.html, results.json, model.json, the figures and the tables to `out`.
 
 # %%
-report.conclude(validation)
+report.save()

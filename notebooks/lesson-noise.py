@@ -24,9 +24,7 @@ from sklearn.base import clone
 
 from medbp import BPClassifier
 from medbp.evaluation.parallel import use_cores
-from medbp.lessons.noise.figures import show_guard, show_luck, show_summary, show_trick
-from medbp.lessons.noise.tricks import guards
-from medbp.lessons.noise.tricks import tricks as noise
+from medbp.lessons.noise import figures, guards, tricks
 from medbp.report.page import Page
 
 # %% [markdown]
@@ -38,7 +36,7 @@ from medbp.report.page import Page
 use_cores(jobs)
 page = Page(out, note="Simulated data: every outcome is the toss of a fair coin.")
 network = BPClassifier(hidden=15, trainer="trainlm", validation_fraction=0, goal=0.01, max_epochs=50)
-studies, tricks = 4 if quick else 60, {}
+studies, found = page.record("studies", 4 if quick else 60), page.record("tricks", {})
 
 # %% [markdown]
 # ## 1. Training accuracy
@@ -46,41 +44,42 @@ studies, tricks = 4 if quick else 60, {}
 # Where medbp has something to say about a table, the cell saves one to a temporary file and loads it.
 
 # %%
-tricks["training"] = noise.measure(noise.training_accuracy, network, studies, seed, rows=120)
-show_trick(page, "training", tricks["training"])
-show_guard(page, "sample_size", guards.on_sample_size(seed, rows=120))
+found["training"] = tricks.measure(tricks.training_accuracy, network, studies, seed, rows=120)
+page.show(figures.trick(found["training"]))
+page.show(figures.guard(page.record("guards.sample_size", guards.on_sample_size(seed, rows=120))))
 
 # %% [markdown]
 # ## 2. A tiny test set
 
 # %%
-tricks["tiny_test"] = noise.measure(noise.tiny_test_set, network, studies, seed, rows=120, test_rows=15, tries=20)
-show_trick(page, "tiny_test", tricks["tiny_test"])
-show_luck(page, test_rows=15)
+found["tiny_test"] = tricks.measure(tricks.tiny_test_set, network, studies, seed, rows=120, test_rows=15, tries=20)
+page.show(figures.trick(found["tiny_test"]))
+page.record("luck", tricks.impressive_score(test_rows=15))
+page.show(figures.luck(test_rows=15))
 
 # %% [markdown]
 # ## 3. Nodes chosen on the test set
 
 # %%
 design = {"rows": 120, "test_rows": 15, "hidden": range(5, 13)}
-tricks["nodes"] = noise.measure(noise.nodes_chosen_on_test, network, studies, seed, **design)
-show_trick(page, "nodes", tricks["nodes"])
+found["nodes"] = tricks.measure(tricks.nodes_chosen_on_test, network, studies, seed, **design)
+page.show(figures.trick(found["nodes"]))
 
 # %% [markdown]
 # ## 4. Selecting before splitting
 
 # %%
-tricks["selection"] = noise.measure(noise.selecting_first, network, studies, seed, rows=60, genes=5000, kept=30)
-show_trick(page, "selection", tricks["selection"])
+found["selection"] = tricks.measure(tricks.selecting_first, network, studies, seed, rows=60, genes=5000, kept=30)
+page.show(figures.trick(found["selection"]))
 
 # %% [markdown]
 # ## 5. Repeated patients
 
 # %%
 design = {"people": 40, "visits": 4}
-tricks["repeats"] = noise.measure(noise.repeated_patients, network, studies, seed, **design)
-show_trick(page, "repeats", tricks["repeats"])
-show_guard(page, "repeats", guards.on_repeated_patients(seed, **design))
+found["repeats"] = tricks.measure(tricks.repeated_patients, network, studies, seed, **design)
+page.show(figures.trick(found["repeats"]))
+page.show(figures.guard(page.record("guards.repeats", guards.on_repeated_patients(seed, **design))))
 
 # %% [markdown]
 # ## 6. An input from the future
@@ -89,17 +88,18 @@ show_guard(page, "repeats", guards.on_repeated_patients(seed, **design))
 
 # %%
 design = {"rows": 120, "agreement": 0.99}
-tricks["future"] = noise.measure(noise.future_input, network, studies, seed, **design)
-show_trick(page, "future", tricks["future"])
-show_guard(page, "future", guards.on_future_input(seed, **design))
+found["future"] = tricks.measure(tricks.future_input, network, studies, seed, **design)
+page.show(figures.trick(found["future"]))
+page.show(figures.guard(page.record("guards.future", guards.on_future_input(seed, **design))))
 
 # %% [markdown]
 # The same leak, made weaker:
 
 # %%
 design = {"rows": 120, "agreement": 0.9}
-show_trick(page, "weak_future", noise.measure(noise.future_input, network, studies, seed, **design))
-show_guard(page, "weak_future", guards.on_future_input(seed, **design))
+found["weak_future"] = tricks.measure(tricks.future_input, network, studies, seed, **design)
+page.show(figures.trick(found["weak_future"]))
+page.show(figures.guard(page.record("guards.weak_future", guards.on_future_input(seed, **design))))
 
 # %% [markdown]
 # ## 7. Ignored censoring
@@ -109,13 +109,13 @@ show_guard(page, "weak_future", guards.on_future_input(seed, **design))
 # %%
 careful = clone(network).set_params(validation_fraction=0.25)
 design = {"rows": 1000, "mean_follow_up": 1.5}
-tricks["censoring"] = noise.measure(noise.ignored_censoring, careful, studies, seed, **design)
-show_trick(page, "censoring", tricks["censoring"])
-show_guard(page, "censoring", guards.on_censoring(seed, **design))
+found["censoring"] = tricks.measure(tricks.ignored_censoring, careful, studies, seed, **design)
+page.show(figures.trick(found["censoring"]))
+page.show(figures.guard(page.record("guards.censoring", guards.on_censoring(seed, **design))))
 
 # %% [markdown]
 # ## All seven
 
 # %%
-show_summary(page, tricks, studies)
+page.show(figures.summary(found, studies))
 page.save()

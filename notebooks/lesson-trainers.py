@@ -23,9 +23,8 @@ import numpy as np
 
 from medbp.evaluation.parallel import use_cores
 from medbp.lessons import truths
-from medbp.lessons.trainers.race import Race
-from medbp.lessons.trainers.race_figures import show_race
-from medbp.lessons.trainers.step_figures import show_step
+from medbp.lessons.trainers import race_figures, step_figures
+from medbp.lessons.trainers.race import Race, standings
 from medbp.lessons.trainers.worked_step import package_step
 from medbp.network.layers import Layer, flatten
 from medbp.report.page import Page
@@ -69,7 +68,10 @@ np.testing.assert_allclose(gradient, step.nudged, rtol=0, atol=1e-8)
 np.testing.assert_allclose(step.weights - learning_rate * gradient, step.new_weights, rtol=0, atol=1e-12)
 
 hand = {"x": x, "sums": sums, "h": h, "z": z, "p": p, "delta": delta, "hidden_delta": hidden_delta}
-show_step(page, hand, gradient, step, learning_rate)
+page.record("step", hand | {"learning_rate": learning_rate, "new_risk": step.new_risk})
+page.record("step.loss", {"before": step.loss, "after": step.new_loss})
+page.record("step.weights", {"before": step.weights, "after": step.new_weights})
+page.show(step_figures.worked(hand, gradient, step, learning_rate))
 
 # %% [markdown]
 # ## The race
@@ -84,5 +86,5 @@ starts = 3 if quick else 15
 runs = {"traingd, rate 0.5": race.run("traingd", starts, seed, learning_rate=0.5)}
 for trainer in ("traingd", "traingdm", "traingdx", "traincgf", "trainscg", "trainlm", "lbfgs"):
     runs[trainer] = race.run(trainer, starts, seed)
-show_race(page, race, runs)
+page.show(race_figures.standings(race, runs, page.record("race", standings(race, runs))))
 page.save()

@@ -22,8 +22,8 @@ jobs: int = -1  # processes; -1 for all cores
 from medbp.evaluation.parallel import use_cores
 from medbp.evaluation.tasks import Diagnosis, Survival
 from medbp.lessons import truths
-from medbp.lessons.when.contest import Contest
-from medbp.lessons.when.contest import figures as when
+from medbp.lessons.when import figures
+from medbp.lessons.when.contest import FRESH_ROWS, Contest
 from medbp.report.page import Page
 
 # %% [markdown]
@@ -32,7 +32,7 @@ from medbp.report.page import Page
 # %%
 use_cores(jobs)
 page = Page(out, note="Simulated data: ten independent inputs, of which four matter.")
-when.show_truths(page)
+page.show(figures.worlds())
 
 # %% [markdown]
 # ## The contest
@@ -46,7 +46,8 @@ results = {
     "diagnosis": Contest(Diagnosis(), truths.diagnosis).run(samples, seed),
     "survival": Contest(Survival(truths.HORIZON), truths.survival).run(samples, seed),
 }
-when.show_leads(page, results, samples)
+page.results |= results | {"samples": samples, "fresh_rows": FRESH_ROWS}
+page.show(figures.leads(results, samples))
 
 # %% [markdown]
 # ## Three kinds of regression
@@ -55,5 +56,5 @@ when.show_leads(page, results, samples)
 # among its inputs.
 
 # %%
-when.show_scores(page, results)
+page.show(figures.scores(results))
 page.save()

@@ -28,17 +28,10 @@ hidden: list[int] = [3, 5, 7, 9]  # the paper's choice, 9, is always included
 from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
 
-from medbp import BPRegressor
-from medbp.cohort import load_cohort
-from medbp.evaluation.budget import choose_jobs, choose_reruns
-from medbp.evaluation.models import Recipe, four_models, mean_imputer
-from medbp.evaluation.parallel import use_cores
-from medbp.evaluation.tasks import Continuous
-from medbp.evaluation.validation import validate
+from medbp import BPRegressor, Replication
+from medbp.evaluation.budget import choose_reruns
+from medbp.evaluation.models import Recipe, mean_imputer
 from medbp.papers import load_paper
-from medbp.report import validated
-from medbp.report.patients import show_cohort
-from medbp.report.report import Report
 from medbp.studies.pathway import management, meaning, published
 from medbp.studies.pathway.experiment import Experiment, OnSample, against_paper
 from medbp.studies.pathway.ladder import climb, conditions
@@ -53,11 +46,9 @@ from medbp.studies.pathway.units import nursing_column, shortening, treatment_un
 # model fills the gaps with means from its own training rows.
 
 # %%
-cohort = load_cohort(spec)
-use_cores(choose_jobs(cohort, quick, jobs), scheduler)
+report = Replication(spec, out, seed, quick, jobs, scheduler, repeats)
+cohort = report.cohort
 nursing, units = nursing_column(cohort), treatment_units(cohort)
-report = Report(cohort, out, seed, quick)
-show_cohort(report)
 published.show_orders(report)
 
 # %% [markdown]
@@ -111,10 +102,10 @@ published.show_reruns(report, against_paper(many, chosen=9), facts)
 # **prediction interval**, which should cover nine held-out stays in ten.
 
 # %%
-task, most_rows = Continuous(), 500
-models = four_models(task, paper_network=Recipe(mean_imputer(), OnSample(network, most_rows)))
-validation = validate(cohort, task, models, seed, repeats, quick)
-validated.show_discrimination(report, validation)
+most_rows = 500
+models = report.models(paper_network=Recipe(mean_imputer(), OnSample(network, most_rows)))
+validation = report.validate(models)
+report.display("discrimination")
 meaning.show_hindsight(report, units)
 if len(cohort) > most_rows:
     report.say(f"The paper's network trains on at most {most_rows} stays of each fold; the paper itself used 42.")
@@ -124,8 +115,8 @@ if len(cohort) > most_rows:
 # week on average. A model can also do well overall and badly for some patients, or well for a poor reason.
 
 # %%
-validated.show_calibration(report, validation)
-validated.show_details(report, validation)
+report.display("calibration")
+report.display("details")
 
 # %% [markdown]
 # ## At admission
@@ -134,9 +125,8 @@ validated.show_details(report, validation)
 # its start, so the spec's `admission_inputs` get a comparison of their own.
 
 # %%
-early = cohort.spec.admission_inputs
-admission = validate(cohort.with_inputs(early), task, models, seed, repeats, quick) if early else None
-meaning.show_admission(report, admission)
+admission = report.validate(models, "admission") if cohort.spec.admission_inputs else None
+report.display("discrimination", "calibration", endpoint="admission")
 
 # %% [markdown]
 # ## What the error means
@@ -185,4 +175,4 @@ management.show_overstays(report, count_overstays(validation, admission))
 # keeps the models for admission too, which `medbp predict` uses for a stay that has only just begun.
 
 # %%
-report.conclude(validation, admission=admission)
+report.save()

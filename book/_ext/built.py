@@ -1,6 +1,7 @@
 """What the notebooks left in build/, and the verdicts that follow from it."""
 
 import json
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from medbp.papers.verdicts import Judgement, judge
 
 ROOT = Path(__file__).parents[2]
 BUILD = ROOT / "build"
-STUDIES = ("breast", "bladder", "diabetes", "pathway", "colorectal")
+STUDIES = tuple(re.findall(r"file: studies/(\w+)", (ROOT / "book/_toc.yml").read_text()))  # in the book's order
 ENDPOINTS = {"comparison": "", "recurrence": "recurrence", "admission": "at admission"}
 
 

@@ -17,6 +17,7 @@ from sphinx.util.docutils import SphinxDirective
 
 from medbp.papers.verdicts import Judgement
 from medbp.report.blocks import Picture, Table, show
+from medbp.report.html import html
 
 TONES = {
     "reproduced": "yes",
@@ -29,8 +30,8 @@ TONES = {
 }
 
 
-def raw(html: str) -> list[nodes.Node]:
-    return [nodes.raw("", html, format="html")]
+def raw(markup: str) -> list[nodes.Node]:
+    return [nodes.raw("", markup, format="html")]
 
 
 def badge(verdict: str) -> str:
@@ -43,7 +44,7 @@ class ResultFigure(SphinxDirective):
     def run(self) -> list[nodes.Node]:
         run, name = self.arguments
         svg = (BUILD / run / "figures" / f"{name}.svg").read_bytes()
-        return raw(Picture(**results(run)["figures"][name], files={"svg": svg}).html())
+        return raw(html(Picture(name, **results(run)["figures"][name], files={"svg": svg})))
 
 
 class ResultTable(SphinxDirective):
@@ -51,7 +52,7 @@ class ResultTable(SphinxDirective):
 
     def run(self) -> list[nodes.Node]:
         run, name = self.arguments
-        return raw(Table(**results(run)["tables"][name], values=[]).html())
+        return raw(html(Table(name, **results(run)["tables"][name])))
 
 
 class Claims(SphinxDirective):
@@ -83,12 +84,12 @@ class ExampleOutput(SphinxDirective):
         return [nodes.literal_block(text, text, language="toml" if self.arguments[0] == "init" else "text")]
 
 
-def showing(html: Callable[[], str]) -> type[SphinxDirective]:
+def showing(markup: Callable[[], str]) -> type[SphinxDirective]:
     """A directive that takes no arguments."""
 
     class Block(SphinxDirective):
         def run(self) -> list[nodes.Node]:
-            return raw(html())
+            return raw(markup())
 
     return Block
 

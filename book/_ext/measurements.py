@@ -4,6 +4,7 @@ import pandas as pd
 from built import ROOT, read_json
 
 from medbp.report.blocks import Table
+from medbp.report.html import html
 
 LEAST_COVERAGE, MOST_FALSE_ALARMS = 0.9, 0.05
 
@@ -21,7 +22,7 @@ def coverage() -> str:
         rows.append([*study, *main, scenario["difference"], lowest, scenario["network_wins"]])
     columns = ["Truth", "Patients", "Regression", "Network", "Difference", "Worst metric", "Network wins"]
     caption = "Coverage of 95% intervals: each model's main metric, their difference, and the worst of all metrics."
-    return Table.from_frame(pd.DataFrame(rows, columns=columns), caption, "Simulated data.", ".0%").html()
+    return _table(pd.DataFrame(rows, columns=columns), f"{caption} Simulated data.", formats=".0%")
 
 
 def trainers() -> str:
@@ -40,14 +41,14 @@ def trainers() -> str:
             }
         )
     caption = "Each ratio is the peer's CPU time over ours: above 1, medbp is faster. Simulated data."
-    return Table.from_frame(pd.DataFrame(rows), caption, formats=".1f").html()
+    return _table(pd.DataFrame(rows), caption, formats=".1f")
 
 
 def steps() -> str:
     table = pd.DataFrame(read_json(ROOT / "benchmarks/steps.json")).rename(columns=_rows_label)
     table["100,000 over 10,000"] = table.iloc[:, -1] / table.iloc[:, -2]
     caption = "CPU seconds for the steps of a survival study with 30 inputs, on one core. Simulated data."
-    return Table.from_frame(table.rename_axis("Step"), caption, formats=".2f").html()
+    return _table(table.rename_axis("Step"), caption, formats=".2f")
 
 
 def runs() -> str:
@@ -56,14 +57,18 @@ def runs() -> str:
     for label, key in {"Peak MB": "mb", "Summed MB": "summed_mb"}.items():
         table[label] = [max(timing[key] for timing in study) for study in timings.to_numpy()]
     caption = "Seconds for medbp run, with 15 inputs at 1,000 rows and 30 beyond, and its most memory. Simulated data."
-    return Table.from_frame(table.rename_axis("Study"), caption, formats=".0f").html()
+    return _table(table.rename_axis("Study"), caption, formats=".0f")
 
 
 def checks() -> str:
     timings = pd.DataFrame(read_json(ROOT / "benchmarks/commands.json")["check"]).T
     table = timings.map(lambda timing: timing["seconds"]).rename(columns=_rows_label)
-    return Table.from_frame(table.rename_axis("Format"), "Seconds for medbp check.", formats=".1f").html()
+    return _table(table.rename_axis("Format"), "Seconds for medbp check.", formats=".1f")
 
 
 def _rows_label(key: str) -> str:
     return "1,000 rows, quick" if key == "quick" else f"{int(key):,} rows"
+
+
+def _table(frame: pd.DataFrame, caption: str, formats: str) -> str:
+    return html(Table.of("measured", frame, caption, formats))

@@ -6,6 +6,7 @@ from built import comparisons
 
 from medbp.report.blocks import Picture
 from medbp.report.charts import whiskers
+from medbp.report.html import html
 from medbp.report.style import GREEN, GREY, new_figure, render
 
 
@@ -29,4 +30,5 @@ def differences() -> str:
     both[0].set_title("← regression better", loc="left")
     both[0].set_title("network better →", loc="right")
     caption = "Tuned network minus regression on held-out patients, with 95% intervals."
-    return Picture(caption, "Dots and whiskers around a line at zero, one for each cohort.", render(figure)).html()
+    alt = "Dots and whiskers around a line at zero, one for each cohort."
+    return html(Picture("differences", caption, alt, render(figure)))

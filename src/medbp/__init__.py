@@ -5,13 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from medbp.cohort.reading import read_table
+    from medbp.evaluation.models import Recipe
     from medbp.network import BPClassifier, BPRegressor, BPSurvival
+    from medbp.replication import Replication
 
-__all__ = ["BPClassifier", "BPRegressor", "BPSurvival", "read_table"]
+__all__ = ["BPClassifier", "BPRegressor", "BPSurvival", "Recipe", "Replication", "read_table"]
+_HOMES = {"Recipe": "evaluation.models", "Replication": "replication", "read_table": "cohort.reading"}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that the command line starts without NumPy."""
     if name not in __all__:
         raise AttributeError(f"module 'medbp' has no attribute {name!r}")
-    return getattr(import_module("medbp.cohort.reading" if name == "read_table" else "medbp.network"), name)
+    return getattr(import_module(f"medbp.{_HOMES.get(name, 'network')}"), name)

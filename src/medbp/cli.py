@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from medbp.cohort.errors import InputError
+from medbp.study_folders import study_folders
 
 app = typer.Typer(
     help="Rerun five medical back-propagation studies on your own table. For research, not for care.",
@@ -46,7 +47,7 @@ def refusals() -> Iterator[None]:
 
 @app.command()
 def init(
-    study: Annotated[str, typer.Argument(help="breast, bladder, diabetes, pathway or colorectal.")],
+    study: Annotated[str, typer.Argument(help=f"One of: {', '.join(study_folders())}.")],
     table: Annotated[Path, typer.Argument(help="CSV, TSV, Excel, SPSS, Stata, SAS or Parquet.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="Never overwritten.")] = Path("study.toml"),
     sheet: Sheet = None,

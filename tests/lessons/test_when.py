@@ -21,7 +21,7 @@ def test_the_network_beats_straight_lines_on_both_shapes_and_splines_on_the_inte
 
 
 def test_a_size_keeps_its_result_when_another_is_added():
-    alone, among = (CONTESTS[1].run(samples, seed=0)["linear"] for samples in ({60: 2}, {40: 1, 60: 2}))
+    alone, among = (CONTESTS[1].run(samples, seed=0)["linear"].by_size for samples in ({60: 2}, {40: 1, 60: 2}))
     assert alone.loc[60].tolist() == among.loc[60].tolist()
     assert alone.loc[60, "regression"].low < alone.loc[60, "regression"].high
 

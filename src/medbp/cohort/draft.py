@@ -23,7 +23,7 @@ from medbp.cohort.outcomes import read_duration
 from medbp.cohort.patients import by_first_appearance, identifiers, patient_columns, rounded_by_excel
 from medbp.cohort.privacy import count_patients
 from medbp.cohort.roles import date_columns, named_as_identifier, words_of
-from medbp.cohort.spec import KINDS, Kind, Outcome
+from medbp.cohort.spec import Kind, Outcome, kind_of
 from medbp.cohort.table import Table, matches
 from medbp.cohort.workbook import SeveralSheets
 
@@ -32,8 +32,7 @@ _COLUMN_KEYS = ("column", "time", "start", "end", "event_date", "event")
 
 def draft_spec(study: str, table: str | Path, output: str | Path, **options: Any) -> None:
     """Write a draft to `output`, which must not exist. `options` are reading keys, such as sheet."""
-    if study not in KINDS:
-        raise InputError(f"There is no study {quoted(study)}. Choose from {listed(KINDS)}.")
+    kind = kind_of(study)
     path, output = Path(table), Path(output)
     if output.exists():
         raise InputError(f"{output} exists already and was left as it is. Choose another name, or delete it.")
@@ -45,7 +44,7 @@ def draft_spec(study: str, table: str | Path, output: str | Path, **options: Any
     except SeveralSheets as error:
         cells = open_table(path, Reading.checked(stated | {"sheet": error.largest}))
         keys.append(Key("sheet", error.largest, "CHECK: the largest of several filled sheets"))
-    text = "\n".join(_draft(cells, KINDS[study], keys)) + "\n"
+    text = "\n".join(_draft(cells, kind, keys)) + "\n"
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         with output.open("x", encoding="utf-8") as file:

@@ -117,7 +117,7 @@ def check_inputs(spec: Spec, table: Table, columns: dict[str, Column], leak: Lea
 
 def check_labels(spec: Spec, table: Table, pooled: dict[str, Column], patients: int) -> list[str]:
     """The same for the other columns whose levels the report prints, which must identify no one."""
-    names = [*spec.subgroups, spec.comparator if spec.study == "diabetes" else None]
+    names = [*spec.subgroups, spec.comparator]
     checked = set(map(fold, spec.inputs + spec.admission_inputs))
     findings = {
         name: identifying(table, name, pooled[name], patients)

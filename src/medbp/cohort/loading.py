@@ -21,7 +21,7 @@ from medbp.cohort.guards import (
 )
 from medbp.cohort.leaks import LeakTest
 from medbp.cohort.new_patients import read_new_patients
-from medbp.cohort.notes import cohort_notes, unused_keys
+from medbp.cohort.notes import cohort_notes
 from medbp.cohort.order_table import describe_orders, read_orders
 from medbp.cohort.patients import Codes
 from medbp.cohort.privacy import FEWEST_PATIENTS, blank_rare, pool_rare
@@ -65,7 +65,7 @@ def _own_inputs(spec: Spec) -> list[str]:
 def _load(rows: Rows, problems: Problems) -> Cohort:
     """After a problem, the steps go on with what could be read, to find the others."""
     spec, table, settled = rows.spec, rows.table, not problems
-    path, notes = spec.locate(spec.table), unused_keys(spec)
+    path, notes = spec.locate(spec.table), list[str]()
 
     # Inputs come from order lines, from the table's own columns and from a list of symptoms.
     columns: dict[str, Column] = {}

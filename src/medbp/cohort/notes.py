@@ -1,17 +1,7 @@
 """What weakens a study without stopping it."""
 
 from medbp.cohort.cohort import Cohort
-from medbp.cohort.errors import listed, quoted
-from medbp.cohort.spec import Spec
-
-
-def unused_keys(spec: Spec) -> list[str]:
-    """Every diagnosis study accepts these keys, but only one uses each."""
-    return [
-        f"The {spec.study} study does not use {quoted(key)}; only the {study} study does."
-        for key, study in (("batch", "bladder"), ("comparator", "diabetes"))
-        if getattr(spec, key) and spec.study != study
-    ]
+from medbp.cohort.errors import listed
 
 
 def cohort_notes(cohort: Cohort) -> list[str]:

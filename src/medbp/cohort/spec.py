@@ -2,10 +2,12 @@
 
 import tomllib
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import (
+    AfterValidator,
     Field,
     PrivateAttr,
     ValidationError,
@@ -17,17 +19,20 @@ from medbp.cohort.errors import InputError, listed, printable, quoted
 from medbp.cohort.files import read_text
 from medbp.cohort.keys import Reading, Section, Texts, explain
 from medbp.cohort.words import fold
+from medbp.study_folders import read_paper, study_folders
 
-Study = Literal["breast", "bladder", "diabetes", "pathway", "colorectal"]
 Kind = Literal["diagnosis", "pathway", "survival"]
-KINDS: dict[str, Kind] = {
-    "breast": "diagnosis",
-    "bladder": "diagnosis",
-    "diabetes": "diagnosis",
-    "pathway": "pathway",
-    "colorectal": "survival",
-}
 DAYS_IN: dict[str, float] = {"days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
+
+
+def known_study(study: str) -> str:
+    if study not in study_folders():
+        raise InputError(f"There is no study {quoted(study)}. Choose from {listed(study_folders())}.")
+    return study
+
+
+def kind_of(study: str) -> Kind:
+    return cast(Kind, read_paper(known_study(study))["kind"])
 
 
 def _plural(unit: str) -> str:
@@ -143,7 +148,7 @@ class Orders(Section):
 class Spec(Reading):
     """A study.toml. Paths stay as written; `locate` resolves them."""
 
-    study: Study
+    study: Annotated[str, AfterValidator(known_study)]
     table: str
     patient: str | None = None
     inputs: Texts = []
@@ -166,9 +171,9 @@ class Spec(Reading):
     orders: Orders | None = None
     _folder: Path = PrivateAttr(Path())
 
-    @property
+    @cached_property
     def kind(self) -> Kind:
-        return KINDS[self.study]
+        return kind_of(self.study)
 
     @property
     def reading(self) -> Reading:

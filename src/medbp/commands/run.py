@@ -19,11 +19,9 @@ from medbp.cohort import InputError
 from medbp.cohort.spec import load_spec
 from medbp.commands.parameters import SET_BY_THE_COMMAND, check_parameters
 from medbp.commands.watchdog import watching
-from medbp.report.folder import check_writable, publish, shareable, written_files
+from medbp.report.folder import STUDY_FILES, check_writable, publish, shareable, written_files
+from medbp.study_folders import notebook_of
 
-PACKAGE = Path(__file__).parents[1]
-# A wheel carries the notebooks inside the package; a checkout keeps them at its root.
-NOTEBOOKS = PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parents[1] / "notebooks"
 _ROOM_FOR_SOCKETS = 70  # bytes of a folder's path; a socket's whole path may have only 103
 _FOLDERS = re.compile(r"(?<![\w.%)])(?:[A-Z]:)?[/\\](?:[^\s/\\](?:[^\n/\\:]*[^\s/\\])?[/\\])+")
 
@@ -37,7 +35,7 @@ def run_study(spec: Path, out: Path, parameters: Mapping[str, Any], progress: Ca
     study = load_spec(spec).study  # the table is read once, by the notebook, which refuses a bad one
     defaults = next(cell.source for cell in _read(study).cells if "parameters" in cell.metadata.get("tags", []))
     checked = check_parameters(defaults, parameters)
-    check_writable(out, ["report.html", "results.json", "model.json", "tables/tables.xlsx", f"{study}.ipynb"])
+    check_writable(out, ["results.json", "tables/tables.xlsx", f"{study}.ipynb", *STUDY_FILES])
     run_notebook(study, out, checked | {"spec": str(spec)}, progress)
 
 
@@ -69,7 +67,7 @@ def _without_paths(executed: Any, name: str, parameters: dict[str, Any], staging
 
 
 def _read(name: str) -> Any:
-    return jupytext.read(NOTEBOOKS / f"{name}.py")
+    return jupytext.read(notebook_of(name))
 
 
 def _execute(

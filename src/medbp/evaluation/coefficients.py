@@ -34,6 +34,7 @@ class Coefficients:
     table: pd.DataFrame
     rows: int
     notes: list[str]
+    proportional_hazards_p: float | None = None  # the smallest, with Bonferroni's correction
 
 
 class _NoFitError(Exception):
@@ -91,7 +92,9 @@ def regression_table(task: Task, X: Floats, y: Floats, groups: Ints, names: list
         table.loc[unbounded] = np.nan
         limits = np.exp(table[["estimate", "low", "high"]].mul(per, axis=0).clip(-700, 700))
     table["effect"] = [UNDEFINED if np.isnan(row[0]) else Interval(*row) for row in limits.to_numpy().tolist()]
-    return Coefficients(effect, table.assign(per=per).filter(["effect", "per", "p", "ph_p"]), len(frame), notes)
+    overall = min(table["ph_p"].min() * table["ph_p"].count(), 1) if "ph_p" in table else None
+    table = table.assign(per=per).filter(["effect", "per", "p", "ph_p"])
+    return Coefficients(effect, table, len(frame), notes, overall)
 
 
 def _step(column: pd.Series) -> float:

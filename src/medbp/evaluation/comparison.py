@@ -10,7 +10,7 @@ import pandas as pd
 from medbp.cohort.enough import FOLDS
 from medbp.evaluation.fitting import Fitted, fit
 from medbp.evaluation.folds import assign_folds
-from medbp.evaluation.models import Recipe
+from medbp.evaluation.models import STRAIGHT, Recipe
 from medbp.evaluation.parallel import stream_each
 from medbp.evaluation.tasks import Task
 from medbp.metrics.arrays import Floats, Ints, Mask
@@ -43,6 +43,11 @@ class Comparison:
     def outcomes(self) -> list[Floats]:
         """What each repeat is scored against."""
         return [self.y] * len(self.folds) if self.weighted_y is None else list(self.weighted_y)
+
+    @property
+    def contenders(self) -> list[str]:
+        """The models whose curves are worth drawing."""
+        return [model for model in self.predictions if model not in ("baseline", STRAIGHT)]
 
     def interval(self, repeats: Iterable[Estimate], scale: Scale, hangs_on_fit: bool = False) -> Interval:
         return combine(list(repeats), self.groups, scale, self.inflation, FOLDS if hangs_on_fit else 0)

@@ -20,7 +20,7 @@ from medbp.evaluation.hazards import CauseHazards
 from medbp.evaluation.migration import from_format_1
 from medbp.evaluation.models import RIVALS
 from medbp.evaluation.preparation import Preparation
-from medbp.evaluation.tasks import Coding, Continuous, Diagnosis, Estimator, Survival, Task
+from medbp.evaluation.tasks import TASKS, Coding, Continuous, Diagnosis, Estimator, Survival, Task
 from medbp.evaluation.tasks.continuous import AmountCoding, covered
 from medbp.metrics.arrays import Floats
 
@@ -118,9 +118,7 @@ class Endpoint(_Stored):
 
     @property
     def task(self) -> Task:
-        if self.kind == "survival":
-            return Survival(float(self.horizon or np.nan), self.time_unit)
-        return Diagnosis() if self.kind == "diagnosis" else Continuous()
+        return TASKS[self.kind].of(self.horizon, self.time_unit)
 
 
 def _needed(cohort: Cohort, models: Mapping[str, Fitted]) -> list[str]:

@@ -1,19 +1,18 @@
-"""The validated arm of a study, from a cohort to everything that its report shows."""
+"""The validated arm's models: cross-validated, fitted to all rows, and tested on a second table."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from medbp.cohort import Cohort
-from medbp.evaluation.coefficients import Coefficients, regression_table
 from medbp.evaluation.comparison import Comparison, cross_validate
 from medbp.evaluation.fitting import Fitted, fit
-from medbp.evaluation.importance import permutation_importance
-from medbp.evaluation.models import STRAIGHT, Recipe, with_straight_regression
+from medbp.evaluation.lineup import as_recipes
+from medbp.evaluation.models import RIVALS, Recipe
 from medbp.evaluation.parallel import run_each
-from medbp.evaluation.subgroups import by_subgroup
 from medbp.evaluation.tasks import Task
 from medbp.metrics.arrays import Floats
 
@@ -29,11 +28,7 @@ class Validation:
     cohort: Cohort
     comparison: Comparison
     final: dict[str, Fitted]
-    coefficients: Coefficients
-    subgroups: pd.DataFrame
-    importance: pd.DataFrame
     external: Comparison | None
-    notes: list[str]
 
     @property
     def task(self) -> Task:
@@ -45,28 +40,21 @@ def choose_repeats(rows: int, repeats: int = 0, quick: bool = False) -> int:
     return repeats or (1 if quick else REPEATS if rows <= LARGE_COHORT else LARGE_COHORT_REPEATS)
 
 
+def compare_on(
+    cohort: Cohort, task: Task, models: Mapping[str, Any], seed: int, repeats: int = 0, quick: bool = False
+) -> Comparison:
+    repeats = choose_repeats(len(cohort), repeats, quick)
+    return cross_validate(task, as_recipes(task, models), cohort.X, _outcome(cohort), cohort.groups, repeats, seed)
+
+
 def validate(
-    cohort: Cohort,
-    task: Task,
-    models: dict[str, Recipe],
-    seed: int,
-    repeats: int = 0,
-    quick: bool = False,
+    cohort: Cohort, task: Task, models: Mapping[str, Any], seed: int, repeats: int = 0, quick: bool = False
 ) -> Validation:
     """Compare the models on `cohort.y` by repeated cross-validation, then fit those that are kept to all rows."""
-    X, y, groups, models = cohort.X, _outcome(cohort), cohort.groups, with_straight_regression(models)
-    kept = {name: recipe for name, recipe in models.items() if name not in ("paper_network", STRAIGHT)}
-    comparison = cross_validate(task, models, X, y, groups, choose_repeats(len(y), repeats, quick), seed)
-    return Validation(
-        cohort,
-        comparison,
-        final=_fit_to_all(cohort, task, kept, seed),
-        coefficients=regression_table(task, X, y, groups, list(cohort.schema.names)),
-        subgroups=by_subgroup(comparison, cohort),
-        importance=permutation_importance(comparison, X, list(cohort.schema.sources), seed),
-        external=_judge_externally(cohort, task, models, seed),
-        notes=_degenerate_columns(cohort, comparison),
-    )
+    recipes = as_recipes(task, models)
+    comparison = compare_on(cohort, task, recipes, seed, repeats, quick)
+    final = _fit_to_all(cohort, task, {name: recipes[name] for name in ("baseline", *RIVALS)}, seed)
+    return Validation(cohort, comparison, final, _judge_externally(cohort, task, recipes, seed))
 
 
 def _outcome(cohort: Cohort) -> Floats:
@@ -88,25 +76,3 @@ def _judge_externally(cohort: Cohort, task: Task, models: dict[str, Recipe], see
     y, one_fold = _outcome(external), np.zeros((1, len(external.groups)), dtype=np.int64)
     weighted_y = task.for_scoring(external.X, y, external.groups)(external.X, y)  # it has a follow-up of its own
     return Comparison(task, y, external.groups, one_fold, predictions, weighted_y=weighted_y[np.newaxis])
-
-
-def _degenerate_columns(cohort: Cohort, comparison: Comparison) -> list[str]:
-    """Name the columns that are constant, or that hold one outcome only, in some training fold."""
-    frame, names = pd.DataFrame(cohort.X), np.array(cohort.schema.names)
-    strata = comparison.task.strata(comparison.y)
-    indicator = (frame.isin([0, 1]) | frame.isna()).all().to_numpy()
-    constant, separating = np.zeros((2, len(names)), dtype=bool)
-    for folds in comparison.folds:
-        for fold in np.unique(folds):
-            train = frame[folds != fold]
-            constant |= ~(train.max() > train.min()).to_numpy()
-            by_outcome = train.groupby(strata[folds != fold])
-            separating |= indicator & ~(by_outcome.max() > by_outcome.min()).all().to_numpy()
-    findings = (
-        (constant, "Constant in at least one training fold, and so without effect there"),
-        (
-            separating & ~constant,
-            "Has a level with one outcome only in at least one training fold; the penalty bounds its effect",
-        ),
-    )
-    return [f"{finding}: {', '.join(names[columns])}." for columns, finding in findings if columns.any()]

@@ -1,10 +1,10 @@
 """A paper's file: its citation, the facts and figures that it prints, and its claims."""
 
-import tomllib
-from importlib.resources import files
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
+
+from medbp.study_folders import read_paper
 
 Evidence = Literal["own numbers", "probable data", "stand-in", "simulated"]
 Rule = Literal["equals", "within", "reaches", "as low as", "above", "below", "is true", "untestable"]
@@ -41,11 +41,13 @@ class Paper(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     study: str
-    cohorts: dict[str, Evidence]
-    facts: dict[str, Any]
-    claims: list[Claim]
+    kind: str  # of outcome
+    citation: str
+    settings: dict[str, Any] = {}  # of its network and experiment, as we read them
+    cohorts: dict[str, Evidence] = {}
+    facts: dict[str, Any] = {}
+    claims: list[Claim] = []
 
 
 def load_paper(study: str) -> Paper:
-    text = files("medbp.papers").joinpath(f"{study}.toml").read_text(encoding="utf-8")
-    return Paper(study=study, **tomllib.loads(text))
+    return Paper(study=study, **read_paper(study))

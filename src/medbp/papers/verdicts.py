@@ -50,7 +50,7 @@ class Judgement:
 
 def audit(paper: Paper) -> dict[str, Any]:
     """The paper's arithmetic, redone from the facts that it prints."""
-    return dict(import_module(f"medbp.papers.{paper.study}_audit").audit(paper.facts))
+    return dict(import_module(f"medbp.studies.{paper.study}.audit").audit(paper.facts))
 
 
 def judge(paper: Paper, results: Mapping[str, Mapping[str, Any]]) -> list[Judgement]:

@@ -1,25 +1,16 @@
-"""The pieces of a page: headings, sentences, tables and figures, each able to show itself as HTML."""
+"""What a page is made of: headings, sentences, tables and figures. They are plain values, which a renderer sets."""
 
-import base64
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.figure import Figure
 
 from medbp.metrics.intervals import Interval, number
 
-TEMPLATES = Environment(
-    loader=PackageLoader("medbp.report"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-MOST_ROWS_SHOWN = 80
 Formats = str | Mapping[str, str]
 
 
@@ -27,41 +18,40 @@ Formats = str | Mapping[str, str]
 class Heading:
     text: str
 
-    def html(self) -> str:
-        return _macro("heading", self.text)
-
 
 @dataclass(frozen=True)
-class Sentence:
-    text: str
+class Chart:
+    """The caption says how to read the figure; `alt` says what is drawn, for those who cannot see it."""
 
-    def html(self) -> str:
-        return _macro("sentence", self.text)
+    name: str
+    figure: Figure
+    caption: str
+    alt: str
 
 
 @dataclass(frozen=True)
 class Picture:
+    """A chart once it is drawn: `files` holds its bytes by suffix."""
+
+    name: str
     caption: str
     alt: str
     files: dict[str, bytes]
 
-    def html(self) -> str:
-        source = "data:image/svg+xml;base64," + base64.b64encode(self.files["svg"]).decode()
-        return _macro("figure", source, self.caption, self.alt)
-
 
 @dataclass(frozen=True)
 class Table:
-    """`rows` hold the cells as shown, and `values` the same cells before formatting."""
+    """`rows` hold the cells as shown, and `values` the same cells before formatting. `note` labels the data."""
 
+    name: str
     caption: str
-    note: str
     columns: list[str]
     rows: list[list[str]]
-    values: list[list[Any]]
+    note: str = ""
+    values: list[list[Any]] = field(default_factory=list)
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame, caption: str, note: str = "", formats: Formats = ".3f") -> "Table":
+    def of(cls, name: str, frame: pd.DataFrame, caption: str, formats: Formats = ".3f") -> "Table":
         """A named index becomes the first column. `formats` is one format, or one per column or row label."""
         labels = list(frame.index)
         if any(frame.index.names):
@@ -76,16 +66,15 @@ class Table:
             [show(value, format_of(column, label)) for column, value in zip(columns, row, strict=True)]
             for label, row in zip(labels, values, strict=True)
         ]
-        return cls(caption, note, columns, rows, values)
+        return cls(name, caption, columns, rows, values=values)
 
-    def html(self) -> str:
-        cut = f" The first {MOST_ROWS_SHOWN} rows; the workbook has all {len(self.rows):,}."
-        caption = self.caption + (cut if len(self.rows) > MOST_ROWS_SHOWN else "")
-        return _macro("table", caption, self.note, self.columns, self.rows[:MOST_ROWS_SHOWN])
+
+Block = str | Heading | Picture | Table  # a string is a paragraph
+Blocks = Iterable[Block | Chart]
 
 
 def show(value: Any, format_spec: str = ".3f") -> str:
-    """One cell as text. Whole numbers take no decimals, and what is undefined is a dash."""
+    """One cell as text. Whole numbers take no decimals, and an empty cell is a dash."""
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, Interval):
@@ -99,7 +88,3 @@ def show(value: Any, format_spec: str = ".3f") -> str:
 
 def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else show(p)
-
-
-def _macro(name: str, *arguments: Any) -> str:
-    return str(getattr(TEMPLATES.get_template("blocks.html").module, name)(*arguments))

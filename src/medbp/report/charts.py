@@ -12,16 +12,17 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import ArrayLike
 
+from medbp.evaluation.lineup import MODELS
 from medbp.metrics.arrays import Floats
 from medbp.metrics.intervals import Interval
 from medbp.report.style import (
     BLUE,
     GREY,
-    MODEL_LABELS,
-    MODEL_STYLES,
     PAPER,
     SKY,
     legend_above,
+    model_label,
+    model_mark,
     new_figure,
     shorten,
 )
@@ -51,8 +52,8 @@ def band(axes: Axes, at: ArrayLike, intervals: Iterable[Interval], **style: Any)
 
 
 def model_style(name: str) -> dict[str, Any]:
-    """Colour, marker and label for one of the four models; any other name is just a label."""
-    return {"label": MODEL_LABELS.get(name, name), **MODEL_STYLES.get(name, {})}
+    """Colour, marker and label for a model."""
+    return {"label": model_label(name), **model_mark(name)}
 
 
 def as_percent(*axis: Any) -> None:
@@ -66,7 +67,8 @@ def forest(table: pd.DataFrame, label: str, reference: float | None = None) -> F
     figure, axes = new_figure(height=1.2 + len(table) * (0.2 + 0.07 * series))
     for place, name in enumerate(table):
         offset = (place - (series - 1) / 2) * 0.6 / series
-        whiskers(axes, np.arange(len(table)) + offset, table[name], across=True, **model_style(name))
+        style = model_style(name) if name in MODELS else {"label": name}
+        whiskers(axes, np.arange(len(table)) + offset, table[name], across=True, **style)
     if reference is not None:
         axes.axvline(reference, color=GREY, linewidth=1)
     axes.set_yticks(range(len(table)), [shorten(name, 40) for name in table.index])

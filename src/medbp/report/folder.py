@@ -14,6 +14,7 @@ from medbp.cohort.errors import InputError
 from medbp.cohort.spec import Spec
 
 LEDGER = ".medbp-files.json"  # the files that medbp wrote, and so may replace or delete
+STUDY_FILES = ("report.html", "replication.html", "model.json")
 
 
 def check_writable(folder: Path, names: Iterable[str]) -> None:

@@ -18,9 +18,13 @@ DIGITS = 6  # enough for any reader, and short of where machines differ
 
 
 def plain(value: Any) -> Any:
-    """Dataclasses, frames and arrays as JSON values. A frame becomes {row: {column: value}}; NaN becomes null."""
+    """Dataclasses, frames and arrays as JSON values. A frame becomes {row: {column: value}}; NaN becomes null.
+
+    A field with repr=False is left out, and the fields of one named `particular` join its neighbours.
+    """
     if is_dataclass(value):
-        return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+        stored = {field.name: plain(getattr(value, field.name)) for field in fields(value) if field.repr}
+        return stored | (stored.pop("particular", None) or {})
     if isinstance(value, pd.DataFrame):
         return plain(value.to_dict(orient="index"))
     if isinstance(value, Mapping | pd.Series):

@@ -1,19 +1,18 @@
 """A page collects what a notebook finds, shows each piece as it arrives, and saves them together."""
 
-from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-import pandas as pd
 from IPython.display import display
-from matplotlib.figure import Figure
 
-from medbp.report.blocks import Formats, Heading, Picture, Sentence, Table
+from medbp.report.blocks import Block, Blocks, Chart, Heading, Picture, Table
 from medbp.report.folder import check_writable, publish
 from medbp.report.formats import as_json, as_workbook
+from medbp.report.html import html
 from medbp.report.style import render
 
-Block = Heading | Sentence | Picture | Table
+Result = TypeVar("Result")
 
 
 class Page:
@@ -21,40 +20,59 @@ class Page:
 
     def __init__(self, out: str | Path, note: str = "") -> None:
         self.out, self.note = Path(str(out)), note
-        self.blocks: list[Block] = []
         self.results: dict[str, Any] = {}
         self.tables: dict[str, Table] = {}
         self.figures: dict[str, Picture] = {}
-        self._section = ""
-        self._kept: defaultdict[str, list[Block]] = defaultdict(list)  # by section
+        self._shown: dict[object, Block] = {}
+        self._heading: Heading | None = None
         check_writable(self.out, ["results.json"])
 
-    def section(self, title: str) -> None:
-        """Start a section of the saved page. The notebook has headings of its own."""
-        self._section = title
-        self._keep(Heading(title))
+    @property
+    def blocks(self) -> list[Block]:
+        return list(self._shown.values())
 
-    def say(self, text: str) -> None:
-        self._show(Sentence(text), text)
-
-    def table(self, name: str, frame: pd.DataFrame, caption: str, formats: Formats = ".3f") -> None:
-        table = Table.from_frame(frame, caption, self.note, formats)
-        self._show(table, caption, self.tables.get(name))
-        self.tables[name] = table
-
-    def figure(self, name: str, figure: Figure, caption: str, alt: str) -> None:
-        """The caption says how to read the figure; `alt` says what is drawn, for those who cannot see it."""
-        picture = Picture(caption, alt, render(figure, self.note))
-        self._show(picture, caption, self.figures.get(name))
-        self.figures[name] = picture
-
-    def record(self, path: str, value: Any) -> None:
-        """Put a value in results.json, at a dotted path such as "published.reruns"."""
+    def record(self, path: str, result: Result) -> Result:
+        """Put a result in results.json, at a dotted path such as "published.reruns"."""
         *parents, key = path.split(".")
         branch = self.results
         for parent in parents:
             branch = branch.setdefault(parent, {})
-        branch[key] = value
+        branch[key] = result
+        return result
+
+    def show(self, blocks: Blocks | Block | Chart) -> None:
+        """Display blocks and add them to the page. A cell that is run again replaces what it showed."""
+        for block in self.draw([blocks] if isinstance(blocks, Block | Chart) else blocks, self.note):
+            self._heading = block if isinstance(block, Heading) else self._heading
+            key = (type(block), block.name) if isinstance(block, Table | Picture) else (self._heading, block)
+            self._shown[key] = block
+            display_block(block)
+
+    def draw(self, blocks: Blocks, note: str) -> list[Block]:
+        """The blocks with their charts drawn and the note on them. Tables and figures are kept for their own files."""
+        drawn: list[Block] = []
+        for block in blocks:
+            if isinstance(block, Chart):
+                block = Picture(block.name, block.caption, block.alt, render(block.figure, note))
+                self.figures[block.name] = block
+            elif isinstance(block, Table):
+                block = replace(block, note=note)
+                self.tables[block.name] = block
+            drawn.append(block)
+        return drawn
+
+    # TRANSITIONAL: the next four methods go once no figures module calls them.
+    def section(self, title: str) -> None:
+        self.show(Heading(title))
+
+    def say(self, text: str) -> None:
+        self.show(text)
+
+    def table(self, *arguments: Any) -> None:
+        self.show(Table.of(*arguments))
+
+    def figure(self, *arguments: Any) -> None:
+        self.show(Chart(*arguments))
 
     def save(self) -> None:
         publish(self.out, self.files())
@@ -62,12 +80,7 @@ class Page:
     def files(self) -> dict[str, bytes]:
         displays = {
             "tables": {
-                name: {
-                    "caption": table.caption,
-                    "note": table.note,
-                    "columns": table.columns,
-                    "rows": table.rows,
-                }
+                name: {"caption": table.caption, "note": table.note, "columns": table.columns, "rows": table.rows}
                 for name, table in self.tables.items()
             },
             "figures": {name: {"caption": each.caption, "alt": each.alt} for name, each in self.figures.items()},
@@ -80,14 +93,8 @@ class Page:
         workbook = {"tables/tables.xlsx": as_workbook(self.tables)}
         return pictures | workbook | {"results.json": as_json(self.results | displays)}
 
-    def _show(self, block: Block, text: str, replaces: Block | None = None) -> None:
-        self._keep(block, replaces)
-        display({"text/html": block.html(), "text/plain": text}, raw=True)
 
-    def _keep(self, block: Block, replaces: Block | None = None) -> None:
-        """A cell that is run again replaces what it showed, and does not repeat it."""
-        if replaces in self.blocks:
-            self.blocks[self.blocks.index(replaces)] = block
-        elif block not in self._kept[self._section]:
-            self._kept[self._section].append(block)
-            self.blocks.append(block)
+def display_block(block: Block) -> None:
+    """In a notebook, which has headings of its own."""
+    if not isinstance(block, Heading):
+        display({"text/html": html(block), "text/plain": block if isinstance(block, str) else block.caption}, raw=True)

@@ -1,107 +1,31 @@
 """The report's section on the cohort: its flow, its baseline table and what the checks noticed."""
 
-import numpy as np
 import pandas as pd
 
 from medbp.cohort import Cohort
-from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
-from medbp.cohort.sample_size import minimum_sample_size, weights_against_events
-from medbp.metrics.arrays import Ints, Mask
-from medbp.report.report import Report
+from medbp.evaluation.baseline import CohortSummary
+from medbp.report.blocks import Blocks, Heading, Table
+
+ROW_SPLIT = "This arm splits rows, so a patient with several can be on both sides. That flatters its results."
 
 
-def show_cohort(report: Report) -> None:
-    cohort = report.cohort
-    size = minimum_sample_size(cohort)
-    report.record(
-        "cohort",
-        {
-            "rows_read": cohort.rows_read,
-            "rows_used": len(cohort),
-            "events": cohort.events,
-            "patients": cohort.patients,
-            "inputs": cohort.inputs.shape[1],
-            "columns": len(cohort.schema.names),
-            "complete_rows": int(cohort.inputs.notna().all(axis=1).sum()),
-            "excluded": dict(cohort.flow),
-            "minimum_sample_size": size.patients,
-            "notes": cohort.notes,
-        },
+def cohort(summary: CohortSummary, cohort: Cohort) -> Blocks:
+    yield Heading("The cohort")
+    yield from flow(cohort, "flow", "From the table to the cohort.")
+    yield summary.sample_size_note
+    yield Table.of(
+        "baseline",
+        summary.baseline,
+        "The inputs: median [quartiles], or count (share of known values). Figures on a few patients are withheld.",
     )
-    report.section("The cohort")
-    show_flow(report, cohort, "flow", "From the table to the cohort.")
-    report.say(f"{size.sentence} {weights_against_events(cohort)}")
-    caption = (
-        "The inputs: median [quartiles], or count (share of known values). Figures on a few patients are withheld."
-    )
-    report.table("baseline", baseline_table(cohort), caption)
 
 
-def show_flow(report: Report, cohort: Cohort, name: str, caption: str) -> None:
-    flow = [("Read from the table", cohort.rows_read), *((f"Left out: {why}", rows) for why, rows in cohort.flow)]
-    flow += [("Analysed", len(cohort)), ("Patients among them", cohort.patients)]
-    if cohort.spec.kind != "pathway":
-        flow.append((f"Rows with the outcome ({cohort.classes[1] if cohort.classes else 'event'})", cohort.events))
+def flow(cohort: Cohort, name: str, caption: str) -> Blocks:
+    steps = [("Read from the table", cohort.rows_read), *((f"Left out: {why}", rows) for why, rows in cohort.flow)]
+    steps += [("Analysed", len(cohort)), ("Patients among them", cohort.patients)]
+    if cohort.events:
+        steps.append((f"Rows with the outcome ({cohort.classes[1] if cohort.classes else 'event'})", cohort.events))
     if cohort.competing_events:
-        flow.append(("Rows with a competing event first", cohort.competing_events))
-    report.table(name, pd.DataFrame(flow, columns=["Rows", "Count"]), caption)
-    for note in cohort.notes:
-        report.say(note)
-
-
-def warn_of_row_split(report: Report, groups: Ints) -> None:
-    if count_patients(groups) < len(groups):
-        report.say("This arm splits rows, so a patient with several can be on both sides. That flatters its results.")
-
-
-def baseline_table(cohort: Cohort) -> pd.DataFrame:
-    if cohort.classes:
-        parts = {name: cohort.y == code for code, name in enumerate(cohort.classes)}
-    else:
-        parts = {"All": np.ones(len(cohort), dtype=bool)}
-    parts = {f"{name} (n = {rows.sum():,})": rows for name, rows in parts.items()}
-    least = 0 if cohort.spec.public else FEWEST_PATIENTS
-
-    lines = []
-    for name, column in cohort.inputs.items():
-        known = {part: rows & column.notna().to_numpy() for part, rows in parts.items()}
-        empty = column.isna().to_numpy()
-        missing = {"Missing": _withheld(empty, np.ones_like(empty), cohort, least) or int(empty.sum())}
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            levels = {f"{name}: {level}": column == level for level in column.cat.categories}
-        else:
-            levels = {f"{name}: yes": column == 1} if column.dropna().isin([0, 1]).all() else {}
-        for label, has in levels.items():
-            counts = {part: _count(has.to_numpy(), rows, cohort, least) for part, rows in known.items()}
-            lines.append({"Input": label} | counts | missing)
-        if not levels:
-            lines.append(
-                {"Input": name}
-                | {part: _quartiles(column[rows], cohort.groups[rows], least) for part, rows in known.items()}
-                | missing
-            )
-    return pd.DataFrame(lines)
-
-
-def _withheld(has: Mask, among: Mask, cohort: Cohort, least: int) -> str | None:
-    """What stands for a count of rows where it or its complement would point to a few patients."""
-    if 0 < count_patients(cohort.groups[has & among]) < least:
-        return f"under {least} patients"
-    if 0 < count_patients(cohort.groups[~has & among]) < least:
-        return f"all but under {least} patients"
-    return None
-
-
-def _count(has: Mask, among: Mask, cohort: Cohort, least: int) -> str:
-    if not among.any():
-        return "–"
-    return _withheld(has, among, cohort, least) or f"{has[among].sum():,} ({has[among].mean():.0%})"
-
-
-def _quartiles(values: pd.Series, groups: Ints, least: int) -> str:
-    """Each figure needs five patients on either side of it, or it would be as good as their own values."""
-    patients = count_patients(groups)
-    if patients < max(2 * least, 1):
-        return f"under {2 * least} patients" if patients else "–"
-    median, lower, upper = (f"{float(f'{value:.3g}'):,.12g}" for value in values.quantile([0.5, 0.25, 0.75]))
-    return f"{median} [{lower}, {upper}]" if patients >= 4 * least else median
+        steps.append(("Rows with a competing event first", cohort.competing_events))
+    yield Table.of(name, pd.DataFrame(steps, columns=["Rows", "Count"]), caption)
+    yield from cohort.notes

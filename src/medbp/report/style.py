@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
+from zlib import crc32
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
@@ -13,6 +14,8 @@ from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullFormatter
+
+from medbp.evaluation.lineup import MODELS
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY = (
@@ -25,20 +28,7 @@ BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY = (
     "#777777",
 )
 PAPER = "#222222"  # whatever the paper itself reports
-MODEL_LABELS = {
-    "baseline": "No predictors",
-    "straight_regression": "Regression, straight lines",
-    "regression": "Regression",
-    "paper_network": "Paper's network",
-    "tuned_network": "Tuned network",
-}
-MODEL_STYLES: dict[str, dict[str, Any]] = {
-    "baseline": {"color": GREY, "marker": "x"},
-    "straight_regression": {"color": SKY, "marker": "v"},
-    "regression": {"color": BLUE, "marker": "o"},
-    "paper_network": {"color": ORANGE, "marker": "s"},
-    "tuned_network": {"color": GREEN, "marker": "D"},
-}
+MARKS = [(GREY, "x"), (SKY, "v"), (BLUE, "o"), (ORANGE, "s"), (GREEN, "D"), (PURPLE, "^"), (VERMILION, "P")]
 _NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")  # control characters in a label
 WIDTH = 6.4  # inches; still legible when shrunk to a phone
 STYLE: dict[Any, Any] = {
@@ -56,6 +46,17 @@ STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a dollar sign in a column name is text
     "svg.hashsalt": "medbp",  # the same file on every run
 }
+
+
+def model_label(name: str) -> str:
+    return MODELS[name].label if name in MODELS else name
+
+
+def model_mark(name: str) -> dict[str, Any]:
+    """Colour and marker, by the model's place in the line-up. A user's own models share the rest."""
+    place = list(MODELS).index(name) if name in MODELS else len(MODELS) + crc32(name.encode()) % 2
+    colour, marker = MARKS[place % len(MARKS)]
+    return {"color": colour, "marker": marker}
 
 
 def new_figure(columns: int = 1, rows: int = 1, height: float = 3.4, **subplots: Any) -> tuple[Figure, Any]:

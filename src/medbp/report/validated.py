@@ -1,147 +1,33 @@
-"""The validated arm in the report, in one order: discrimination, calibration, net benefit, details.
-
-`name` is the comparison's key in results.json. A second comparison (recurrence, say) passes its own,
-which also prefixes the names of its tables and figures.
-"""
-
-from typing import Any
+"""The validated arm in the report, in one order: discrimination, calibration, net benefit, details."""
 
 import numpy as np
 import pandas as pd
 
 from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.evaluation.coefficients import Coefficients
-from medbp.evaluation.comparison import Comparison
-from medbp.evaluation.models import RIVALS, STRAIGHT
-from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
-from medbp.evaluation.validation import Validation
+from medbp.evaluation.findings import Contest, External
+from medbp.evaluation.models import RIVALS
 from medbp.metrics.catalogue import METRICS
 from medbp.report import comparison_charts
-from medbp.report.blocks import p_value
+from medbp.report.blocks import Blocks, Chart, Heading, Table, p_value
 from medbp.report.charts import forest
-from medbp.report.report import Report
-from medbp.report.style import MODEL_LABELS
+from medbp.report.kinds import kind_of
+from medbp.report.style import model_label
+from medbp.report.subject import Subject
 from medbp.report.wording import bending, evidence, verdict
 
-MAIN = "comparison"
 MOST_INPUTS_DRAWN = 12
-DRAWN = ("regression", "paper_network", "tuned_network")
 
 
-def summary(comparison: Comparison) -> dict[str, Any]:
+def sections(subject: Subject) -> dict[str, Blocks]:
+    kind, external = kind_of(subject), subject.found.external
+    details = [*(_external(subject, external) if external else []), *kind.details(), *_subgroups(subject)]
     return {
-        "metric": comparison.task.metric,
-        "models": comparison.scores,
-        "difference": comparison.difference(),
-        "winner": comparison.winner,
-        "margin": comparison.margin,
-        "equivalent": comparison.equivalent,
-        "straight_minus_regression": comparison.difference(STRAIGHT),
-        "paper_minus_regression": comparison.difference("paper_network"),
-        "repeats": len(comparison.folds),
-        "rows": len(comparison.y),
+        "discrimination": _discrimination(subject),
+        "calibration": _calibration(subject),
+        "net benefit": kind.net_benefit(),
+        "details": [*details, *_importance(subject), *_coefficients(subject)],
     }
-
-
-def show_scores(report: Report, name: str, comparison: Comparison, caption: str) -> None:
-    """Every metric of every model, as a table."""
-    scores = pd.DataFrame(comparison.scores).rename(columns=MODEL_LABELS)
-    formats = {METRICS[metric].label: METRICS[metric].format for metric in scores.index}
-    undefined = scores.index[scores.map(lambda score: np.isnan(score.estimate)).any(axis=1)]
-    reasons = [
-        f"{METRICS[metric].label} is not estimable where {METRICS[metric].why_undefined}." for metric in undefined
-    ]
-    scores.index = pd.Index(list(formats), name="Metric")
-    report.table(name, scores, " ".join([caption, *reasons]), formats)
-
-
-def show_discrimination(report: Report, validation: Validation, name: str = MAIN) -> None:
-    comparison, metric = validation.comparison, METRICS[validation.task.metric]
-    when, bends = validation.task.when, validation.final["regression"].setting.bends
-    penalties = {model: validation.final[model].setting.penalty for model in RIVALS}
-    report.record(name, summary(comparison) | {"penalties": penalties, "bends": bends, "notes": validation.notes})
-    report.section("Validated" if name == MAIN else f"Validated: {name}")
-    report.say(f"{verdict(comparison)} {evidence(comparison)}")
-    report.figure(
-        _named(name, "comparison"),
-        comparison_charts.main_scores(comparison),
-        f"{metric.label}{when} on held-out patients{_for(name)}, with 95% intervals. The paired differences on the "
-        "right compare the same patients, so they can be sharper than the intervals on the left suggest. A difference "
-        "within the grey band is too small to matter.",
-        f"Dots and whiskers: {metric.label} of each model, and its difference from regression.",
-    )
-    report.say(bending(validation))
-    show_scores(
-        report, _named(name, "scores"), comparison, f"Held-out performance{when}{_for(name)}, with 95% intervals."
-    )
-    if isinstance(validation.task, Diagnosis):
-        report.say(
-            f"PPV and NPV hold at this table's prevalence, {comparison.y.mean():.1%}, and at no other. "
-            "Where the condition is rarer, PPV is lower."
-        )
-    for note in validation.notes:
-        report.say(note)
-
-
-def show_calibration(report: Report, validation: Validation, name: str = MAIN) -> None:
-    comparison = validation.comparison
-    curves = {model: comparison.calibration_curve(model) for model in DRAWN}
-    report.record(f"{name}.calibration", curves)
-    is_risk = not isinstance(validation.task, Continuous)
-    what = f"risk{validation.task.when}" if is_risk else f"mean {outcome_label(validation)}"
-    report.figure(
-        _named(name, "calibration"),
-        comparison_charts.calibration(curves, what, is_risk),
-        f"Calibration{validation.task.when}{_for(name)}: held-out patients in equal groups by prediction, with 95% "
-        "intervals. A well-calibrated model lies on the diagonal.",
-        "Observed against predicted outcome, one panel for each model.",
-    )
-    regression, network = (comparison.scores[model]["calibration_slope"] for model in RIVALS)
-    if np.isfinite([regression.estimate, network.estimate]).all():
-        report.say(
-            f"The calibration slope{validation.task.when} is {regression:.2f} for regression and {network:.2f} for the "
-            "tuned network. Below 1, predictions are too extreme; above 1, too timid."
-        )
-
-
-def show_net_benefit(report: Report, validation: Validation, name: str = MAIN) -> None:
-    curves = validation.comparison.decision_curves(DRAWN)
-    report.record(f"{name}.decision_curve", curves)
-    report.figure(
-        _named(name, "decision-curve"),
-        comparison_charts.decision_curves(curves, validation.task.when),
-        f"Decision curves{validation.task.when}{_for(name)}, with 95% bands. A model is useful at a threshold where it "
-        "lies above both treating everyone and treating no one.",
-        "Net benefit against risk threshold for each model, for treating everyone and for treating no one.",
-    )
-
-
-def show_details(report: Report, validation: Validation, name: str = MAIN) -> None:
-    """Whatever follows the comparison: external validation, subgroups, importance and the regression table."""
-    if validation.external is not None:
-        _show_external(report, validation, validation.external, name)
-    _show_subgroups(report, validation, name)
-    _show_importance(report, validation, name)
-    show_coefficients(report, validation, name)
-
-
-def show_coefficients(report: Report, validation: Validation, name: str = MAIN) -> None:
-    fit = validation.coefficients
-    report.record(f"{name}.coefficients", fit)
-    report.section(f"Regression table{_for(name)}")
-    if "ph_p" in fit.table:  # the smallest, with Bonferroni's correction
-        report.record(f"{name}.proportional_hazards_p", min(fit.table["ph_p"].min() * fit.table["ph_p"].count(), 1))
-    if not fit.table.empty:
-        report.table(
-            _named(name, "coefficients"),
-            coefficient_table(fit),
-            f"Unpenalised {validation.task.regression_name}{_for(name)} with straight lines, on {fit.rows:,} complete "
-            f"rows: the effect per unit, or against the first category, with 95% intervals. {_how(validation)}These "
-            "are associations.",
-            ".3g" if isinstance(validation.task, Continuous) else ".2f",
-        )
-    for note in fit.notes:
-        report.say(note)
 
 
 def coefficient_table(fit: Coefficients) -> pd.DataFrame:
@@ -152,67 +38,102 @@ def coefficient_table(fit: Coefficients) -> pd.DataFrame:
     return table.rename(index=per).rename_axis("Input")
 
 
-def _how(validation: Validation) -> str:
-    cohort = validation.cohort
-    if isinstance(validation.task, Continuous):
-        errors = "clustered by patient" if cohort.patients < len(cohort) else "HC3"
-        return f"Effects are on the mean, and the standard errors ({errors}) allow for unequal spread. "
-    if isinstance(validation.task, Survival):
-        competing = " They are cause-specific: a competing event ends follow-up." * bool(cohort.competing_events)
-        return f"Hazard ratios are for the whole follow-up.{competing} "
-    return ""
+def _scores(name: str, contest: Contest, caption: str) -> Table:
+    scores = pd.DataFrame(contest.models).rename(columns=model_label)
+    formats = {METRICS[metric].label: METRICS[metric].format for metric in scores.index}
+    undefined = [METRICS[name] for name, row in scores.iterrows() if any(np.isnan(each.estimate) for each in row)]
+    reasons = [f"{metric.label} is not estimable where {metric.why_undefined}." for metric in undefined]
+    scores.index = pd.Index(list(formats), name="Metric")
+    return Table.of(name, scores, " ".join([caption, *reasons]), formats)
 
 
-def outcome_label(validation: Validation) -> str:
-    return validation.cohort.spec.outcome.column or "stay"
+def _discrimination(subject: Subject) -> Blocks:
+    found, task, label = subject.found, subject.task, subject.metric.label
+    yield Heading(f"Network against regression{subject.which}")
+    yield f"{verdict(found, task)} {evidence(found, task)}"
+    yield Chart(
+        subject.named("comparison"),
+        comparison_charts.main_scores(found, task.when),
+        f"{label}{subject.scope} on held-out patients, with 95% intervals. The paired differences on the right compare "
+        "the same patients, so they can be sharper than the intervals on the left suggest. A difference within the "
+        "grey band is too small to matter.",
+        f"Dots and whiskers: {label} of each model, and its difference from regression.",
+    )
+    yield bending(subject)
+    yield _scores(subject.named("scores"), found, f"Held-out performance{subject.scope}, with 95% intervals.")
+    if found.constant_columns:
+        yield f"Constant in at least one training fold, and so without effect there: {', '.join(found.constant_columns)}."
+    if found.separating_columns:
+        yield (
+            "Has a level with one outcome only in at least one training fold; the penalty bounds its effect: "
+            f"{', '.join(found.separating_columns)}."
+        )
+    yield from kind_of(subject).after_scores()
 
 
-def _show_external(report: Report, validation: Validation, external: Comparison, name: str) -> None:
-    assert validation.cohort.external is not None
-    shared = list(validation.cohort.external.inputs)
-    report.record(f"{name}.external", summary(external) | {"inputs": shared})
-    report.section(f"External validation{_for(name)}")
-    report.say(f"The models were fitted again on the {len(shared)} inputs that both tables hold: {', '.join(shared)}.")
-    caption = f"Performance{validation.task.when}{_for(name)} in the second table's {len(external.y):,} rows."
-    show_scores(report, _named(name, "external"), external, f"{caption} The brackets are 95% intervals.")
-    report.say(f"In the second table: {verdict(external)} {evidence(external)}")
+def _calibration(subject: Subject) -> Blocks:
+    kind = kind_of(subject)
+    yield Chart(
+        subject.named("calibration"),
+        comparison_charts.calibration(subject.found.calibration, kind.predicted(), kind.predicts_risk),
+        f"Calibration{subject.scope}: held-out patients in equal groups by prediction, with 95% intervals. A "
+        "well-calibrated model lies on the diagonal.",
+        "Observed against predicted outcome, one panel for each model.",
+    )
+    regression, network = (subject.found.models[model]["calibration_slope"] for model in RIVALS)
+    if np.isfinite([regression.estimate, network.estimate]).all():
+        yield (
+            f"The calibration slope{subject.task.when} is {regression:.2f} for regression and {network:.2f} for the "
+            "tuned network. Below 1, predictions are too extreme; above 1, too timid."
+        )
 
 
-def _show_subgroups(report: Report, validation: Validation, name: str) -> None:
-    report.record(f"{name}.subgroups", validation.subgroups)
-    report.section(f"Subgroups{_for(name)}")
-    if validation.subgroups.empty:
-        report.say("There are no subgroups to show. Name their columns under subgroups in the spec.")
+def _external(subject: Subject, external: External) -> Blocks:
+    shared, task = external.inputs, subject.task
+    yield Heading(f"External validation{subject.which}")
+    yield f"The models were fitted again on the {len(shared)} inputs that both tables hold: {', '.join(shared)}."
+    caption = f"Performance{subject.scope} in the second table's {external.rows:,} rows, with 95% intervals."
+    yield _scores(subject.named("external"), external, caption)
+    yield f"In the second table: {verdict(external, task)} {evidence(external, task)}"
+
+
+def _subgroups(subject: Subject) -> Blocks:
+    yield Heading(f"Subgroups{subject.which}")
+    if subject.found.subgroups.empty:
+        yield "There are no subgroups to show. Name their columns under subgroups in the spec."
         return
-    metric = METRICS[validation.task.metric]
-    labels = MODEL_LABELS | {"rows": "Rows", "difference": "Network minus regression"}
-    report.table(
-        _named(name, "subgroups"),
-        validation.subgroups.rename(columns=labels).rename_axis("Subgroup"),
-        f"Held-out {metric.label}{validation.task.when}{_for(name)} by subgroup. It is not estimable where under "
+    table = subject.found.subgroups.rename(columns={"rows": "Rows", "difference": "Network minus regression"})
+    yield Table.of(
+        subject.named("subgroups"),
+        table.rename(columns=model_label).rename_axis("Subgroup"),
+        f"Held-out {subject.metric.label}{subject.scope} by subgroup. It is not estimable where under "
         f"{FEWEST_PATIENTS} patients have one of the outcomes. Among many subgroups, some differ by chance.",
-        metric.format,
+        subject.metric.format,
     )
 
 
-def _show_importance(report: Report, validation: Validation, name: str) -> None:
-    importance, label = validation.importance, f"Rise in held-out {validation.task.loss_name}{validation.task.when}"
-    report.record(f"{name}.importance", importance)
-    report.section(f"What the models lean on{_for(name)}")
-    report.figure(
-        _named(name, "importance"),
+def _importance(subject: Subject) -> Blocks:
+    importance, label = subject.found.importance, f"Rise in held-out {subject.task.loss_name}{subject.task.when}"
+    yield Heading(f"What the models lean on{subject.which}")
+    yield Chart(
+        subject.named("importance"),
         forest(importance.head(MOST_INPUTS_DRAWN), label, reference=0),
-        f"How much worse each model predicts{_for(name)} when one input is shuffled, with 95% intervals. "
+        f"How much worse each model predicts{subject.which} when one input is shuffled, with 95% intervals. "
         "Inputs that carry the same information share the credit.",
         "Dots and whiskers: permutation importance of the leading inputs, for regression and the tuned network.",
     )
-    table = importance.rename(columns=MODEL_LABELS).rename_axis("Input")
-    report.table(_named(name, "importance"), table, f"{label}{_for(name)} when each input is shuffled.")
+    table = importance.rename(columns=model_label).rename_axis("Input")
+    yield Table.of(subject.named("importance"), table, f"{label}{subject.which} when each input is shuffled.")
 
 
-def _named(name: str, block: str) -> str:
-    return block if name == MAIN else f"{name}-{block}"
-
-
-def _for(name: str) -> str:
-    return "" if name == MAIN else f" ({name})"
+def _coefficients(subject: Subject) -> Blocks:
+    fit, kind = subject.found.coefficients, kind_of(subject)
+    yield Heading(f"Regression table{subject.which}")
+    if not fit.table.empty:
+        caption = (
+            f"Unpenalised {subject.task.regression_name}{subject.which} with straight lines, on {fit.rows:,} complete "
+            "rows: the effect per unit, or against the first category, with 95% intervals. These are associations."
+        )
+        caption = f"{caption} {kind.about_effects()}".strip()
+        yield Table.of(subject.named("coefficients"), coefficient_table(fit), caption, kind.effect_format)
+    yield from fit.notes

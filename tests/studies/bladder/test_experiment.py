@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from medbp.evaluation.held_out import MODELS, batch_effect, by_cut_off, mean_roc
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from statsmodels.stats.proportion import proportion_confint
@@ -11,7 +12,6 @@ from studies.diagnosis_tables import cohort_of, noise
 from medbp import BPRegressor
 from medbp.cohort import InputError, load_cohort
 from medbp.evaluation.comparison import Comparison, cross_validate
-from medbp.evaluation.held_out import MODELS, batch_effect, by_cut_off, mean_roc
 from medbp.evaluation.models import Recipe, four_models, mean_imputer
 from medbp.evaluation.selection import Strongest
 from medbp.evaluation.tasks import Diagnosis

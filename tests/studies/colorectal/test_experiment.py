@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from lifelines import AalenJohansenFitter, KaplanMeierFitter
+from medbp.studies.colorectal.competing import competing_events
 from sklearn.metrics import f1_score, mutual_info_score, r2_score, recall_score
 from sklearn.pipeline import make_pipeline
 
@@ -15,7 +16,6 @@ from medbp.papers.verdicts import audit
 from medbp.studies.colorectal import stress
 from medbp.studies.colorectal.audit import counts_exist, implied_prevalence
 from medbp.studies.colorectal.cleaning import InformationGain, Repair, paper_cleaning
-from medbp.studies.colorectal.competing import competing_events
 from medbp.studies.colorectal.experiment import Repeated, five_folds, measures
 from medbp.studies.colorectal.models import Cox, Logistic, NoPredictors, PaperCurves, PaperNetwork, fusion
 from medbp.studies.colorectal.records import Records, cleaning_table

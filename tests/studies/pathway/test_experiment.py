@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from medbp.report.report import Report
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression
 
@@ -17,7 +18,6 @@ from medbp.evaluation.tasks import Continuous
 from medbp.evaluation.validation import validate
 from medbp.papers import load_paper
 from medbp.papers.verdicts import audit
-from medbp.report.report import Report
 from medbp.studies.pathway import management, published
 from medbp.studies.pathway.experiment import Experiment, OnSample, against_paper
 from medbp.studies.pathway.ladder import climb, conditions

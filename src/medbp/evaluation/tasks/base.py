@@ -54,6 +54,10 @@ class Task(ABC):
     loss_name: ClassVar[str]
     always_needs_inner_folds: ClassVar[bool] = False
 
+    @classmethod
+    def of(cls, horizon: float | None, unit: str | None) -> Self:
+        return cls()
+
     @abstractmethod
     def strata(self, y: Floats) -> Floats:
         """What the folds keep in balance."""
@@ -84,6 +88,10 @@ class Task(ABC):
     @abstractmethod
     def observed(self, y: Floats, headline: Floats) -> Estimate:
         """What happened in these rows, to set beside the mean of their `headline`."""
+
+    def adopt(self, estimator: Estimator) -> Estimator:
+        """A user's own estimator, in the form that `predict` needs."""
+        return estimator
 
     def events(self, y: Floats) -> Events:
         """The yes/no event that a risk predicts."""

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
+from medbp.cohort import InputError
 from medbp.evaluation import survival_metrics
 from medbp.evaluation.censoring import FollowUp, fit_censoring
 from medbp.evaluation.cox import RidgeCox
@@ -31,6 +33,10 @@ class Survival(Task):
     regression_name = "Cox regression"
     loss_name = "integrated Brier score"
 
+    @classmethod
+    def of(cls, horizon: float | None, unit: str | None) -> Self:
+        return cls(float(horizon or np.nan), unit)
+
     @property
     def times(self) -> Floats:
         return time_grid(self.horizon)
@@ -56,6 +62,14 @@ class Survival(Task):
 
     def network(self, penalty: float, rows: int) -> Estimator:
         return CauseHazards(BPSurvival(l2=penalty / rows, horizon=self.horizon, **TUNED_NETWORK), self.horizon)
+
+    def adopt(self, estimator: Estimator) -> Estimator:
+        if not hasattr(estimator, "predict_survival"):
+            raise InputError(
+                f"{type(estimator).__name__} is no survival model. It needs fit(X, y), where y has the columns time "
+                "and event, and predict_survival(X, times), as BPSurvival has."
+            )
+        return CauseHazards(estimator, self.horizon)
 
     def predict(self, estimator: Estimator, X: Floats) -> Floats:
         return np.asarray(estimator.predict_incidence(X))

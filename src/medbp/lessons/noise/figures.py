@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from medbp.lessons.noise.tricks import IMPRESSIVE, Measured, best_by_luck
-from medbp.metrics.intervals import exact
+from medbp.report.blocks import Blocks, Chart, Table
 from medbp.report.charts import as_percent, limits, whiskers
-from medbp.report.page import Page
 from medbp.report.style import BLUE, GREY, VERMILION, legend_above, new_figure
 
 LABELS = {
@@ -22,20 +21,16 @@ LABELS = {
 }
 
 
-def show_trick(page: Page, name: str, found: Measured) -> None:
-    page.record(f"tricks.{name}", found)
-    page.say(f"Claimed accuracy: {found.claimed:.0%}. Honest accuracy: {found.honest:.0%}.")
+def trick(found: Measured) -> Blocks:
+    yield (f"Claimed accuracy: {found.claimed:.0%}. Honest accuracy: {found.honest:.0%}.")
 
 
-def show_guard(page: Page, name: str, message: str) -> None:
-    page.record(f"guards.{name}", message)
-    page.say(f"medbp says: {message}" if message else "medbp accepts this table without remark.")
+def guard(message: str) -> Blocks:
+    yield (f"medbp says: {message}" if message else "medbp accepts this table without remark.")
 
 
-def show_luck(page: Page, test_rows: int) -> None:
+def luck(test_rows: int) -> Blocks:
     """The arithmetic of keeping the best of several scores, for the given test set and two larger ones."""
-    needed = int(np.ceil(IMPRESSIVE * test_rows))
-    page.record("luck", {"right": needed, "interval": exact(needed, test_rows)})
     figure, axes = new_figure(height=3.0)
     tries = np.unique(np.geomspace(1, 1000, 60).round().astype(np.int64))
     for rows, line in ((test_rows, "-"), (4 * test_rows, "--"), (40 * test_rows, "-.")):
@@ -43,7 +38,7 @@ def show_luck(page: Page, test_rows: int) -> None:
     axes.set(xlabel="Tries", ylabel="Best accuracy, on average")
     as_percent(axes.yaxis)
     legend_above(figure)
-    page.figure(
+    yield Chart(
         "luck",
         figure,
         "The best score among independent tries at guessing coin tosses, from the binomial distribution.",
@@ -51,11 +46,10 @@ def show_luck(page: Page, test_rows: int) -> None:
     )
 
 
-def show_summary(page: Page, tricks: Mapping[str, Measured], studies: int) -> None:
-    page.record("studies", studies)
+def summary(tricks: Mapping[str, Measured], studies: int) -> Blocks:
     table = pd.DataFrame(
-        [(found.claimed, found.honest, found.impressive) for found in tricks.values()],
-        pd.Index([LABELS[name] for name in tricks], name="Trick"),
+        [(found.claimed, found.honest, found.impressive) for found in map(tricks.__getitem__, LABELS)],
+        pd.Index(LABELS.values(), name="Trick"),
         ["Claimed", "Honest", f"Studies claiming {IMPRESSIVE:.0%} or more"],
     )
     figure, axes = new_figure(height=3.4)
@@ -72,10 +66,10 @@ def show_summary(page: Page, tricks: Mapping[str, Measured], studies: int) -> No
     as_percent(axes.xaxis)
     legend_above(figure)
     caption = f"Mean accuracy over {studies} simulated studies of pure noise, with 95% Monte Carlo intervals."
-    page.figure(
+    yield Chart(
         "tricks",
         figure,
         caption,
         "For each of seven tricks, a bar joins the honest accuracy, near 50%, to the higher accuracy that is claimed.",
     )
-    page.table("tricks", table, caption, ".0%")
+    yield Table.of("tricks", table, caption, ".0%")

@@ -20,7 +20,7 @@ from medbp.evaluation.tasks import Diagnosis, Estimator
 from medbp.lessons.noise.coin_tosses import Patients
 from medbp.lessons.noise.tricks import coin_tosses
 from medbp.metrics.arrays import Floats, Ints
-from medbp.metrics.intervals import Interval, rerun_mean
+from medbp.metrics.intervals import Interval, exact, rerun_mean
 from medbp.metrics.risk_metrics import CUT_OFF
 
 FRESH_ROWS = 2000
@@ -136,3 +136,14 @@ def _cross_validated(network: Estimator, patients: Patients, rng: np.random.Gene
     seed = int(rng.integers(2**31))
     comparison = cross_validate(Diagnosis(), models, patients.X, patients.y, patients.groups, 1, seed)
     return float(np.mean((comparison.predictions["network"][0] > CUT_OFF) == patients.y))
+
+
+@dataclass(frozen=True)
+class Luck:
+    right: int  # of the test patients, for an impressive score
+    interval: Interval
+
+
+def impressive_score(test_rows: int) -> Luck:
+    right = int(np.ceil(IMPRESSIVE * test_rows))
+    return Luck(right, exact(right, test_rows))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from medbp.evaluation.parallel import rerun
 from medbp.evaluation.tasks import Diagnosis
@@ -85,3 +86,31 @@ class _Rationed(Objective):
         if self.evaluations >= self.passes:
             raise Stop("passes")
         return super().at(weights)
+
+
+@dataclass(frozen=True)
+class Standings:
+    rows: int
+    hidden: int
+    passes: int
+    starts: int
+    trainers: pd.DataFrame  # medians over the starts
+    true_loss: float  # on new patients, of their true risks
+    flat_loss: float  # and of one risk for everybody
+
+
+def standings(race: Race, runs: Mapping[str, Runs]) -> Standings:
+    table = pd.DataFrame(
+        {
+            "passes": np.median(each.passes_to(race.finish)),
+            "training_loss": np.median(each.losses[:, -1]),
+            "fresh_loss": np.median(each.fresh_losses),
+            "stopped_loss": np.median(each.stopped_losses),
+        }
+        for each in runs.values()
+    ).set_axis(pd.Index(runs, name="Trainer"))
+    flat = np.full(len(race.fresh.y), race.patients.y.mean())
+    losses = log_loss(race.fresh, race.fresh.truth), log_loss(race.fresh, flat)
+    return Standings(
+        len(race.patients.y), race.hidden, race.passes, len(next(iter(runs.values())).losses), table, *losses
+    )

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from itertools import cycle
 
 import numpy as np
-import pandas as pd
 from matplotlib.figure import Figure
 
-from medbp.lessons.trainers.race import Race, Runs, log_loss
-from medbp.report.page import Page
+from medbp.lessons.trainers.race import Race, Runs, Standings
+from medbp.report.blocks import Blocks, Chart, Table
 from medbp.report.style import BLUE, GREEN, ORANGE, PAPER, VERMILION, new_figure
 
 HEADINGS = {
@@ -19,22 +18,9 @@ HEADINGS = {
 }
 
 
-def show_race(page: Page, race: Race, runs: Mapping[str, Runs]) -> None:
-    starts = len(next(iter(runs.values())).losses)
-    table = pd.DataFrame(
-        {
-            "passes": np.median(each.passes_to(race.finish)),
-            "training_loss": np.median(each.losses[:, -1]),
-            "fresh_loss": np.median(each.fresh_losses),
-            "stopped_loss": np.median(each.stopped_losses),
-        }
-        for each in runs.values()
-    ).set_axis(pd.Index(runs, name="Trainer"))
-    true_loss = log_loss(race.fresh, race.fresh.truth)
-    flat_loss = log_loss(race.fresh, np.full(len(race.fresh.y), race.patients.y.mean()))
-    setting = {"rows": len(race.patients.y), "hidden": race.hidden, "passes": race.passes, "starts": starts}
-    page.record("race", setting | {"trainers": table, "true_loss": true_loss, "flat_loss": flat_loss})
-    page.figure(
+def standings(race: Race, runs: Mapping[str, Runs], found: Standings) -> Blocks:
+    starts, table, true_loss, flat_loss = found.starts, found.trainers, found.true_loss, found.flat_loss
+    yield Chart(
         "race",
         _curves(race, runs),
         f"Median training loss over the same {starts} starts. The level line is the finish: the true risks' loss.",
@@ -46,7 +32,7 @@ def show_race(page: Page, race: Race, runs: Mapping[str, Runs]) -> None:
         f"have a loss of {true_loss:.2f}, and one risk for everybody has {flat_loss:.2f}."
     )
     formats = dict.fromkeys(HEADINGS.values(), ".2f") | {HEADINGS["passes"]: ".0f"}
-    page.table("race", table.rename(columns=HEADINGS), caption, formats)
+    yield Table.of("race", table.rename(columns=HEADINGS), caption, formats)
 
 
 def _curves(race: Race, runs: Mapping[str, Runs]) -> Figure:

@@ -11,7 +11,7 @@ from medbp.lessons.trainers.worked_step import Step
 from medbp.metrics.arrays import Floats
 from medbp.metrics.intervals import number
 from medbp.network.layers import Layer, unflatten
-from medbp.report.page import Page
+from medbp.report.blocks import Blocks, Chart, Table
 from medbp.report.style import BLUE, VERMILION, new_figure
 
 SIZES = (2, 2, 1)
@@ -19,12 +19,9 @@ NAMES = ("w₁₁", "w₁₂", "w₂₁", "w₂₂", "b₁", "b₂", "v₁", "v�
 HEIGHTS = ((1, -1), (1, -1), (0,))
 
 
-def show_step(page: Page, hand: Mapping[str, Floats], gradient: Floats, step: Step, learning_rate: float) -> None:
+def worked(hand: Mapping[str, Floats], gradient: Floats, step: Step, learning_rate: float) -> Blocks:
     """`hand` holds x, sums, h, z, p, delta and hidden_delta; `gradient` is the one worked out from them."""
-    page.record("step", {**hand, "learning_rate": learning_rate, "new_risk": step.new_risk})
-    page.record("step.loss", {"before": step.loss, "after": step.new_loss})
-    page.record("step.weights", {"before": step.weights, "after": step.new_weights})
-    page.figure(
+    yield Chart(
         "step",
         _diagram(hand, step.weights, gradient),
         "One patient through a network of two inputs, two hidden units and one output. Forward, lines carry weights "
@@ -42,7 +39,7 @@ def show_step(page: Page, hand: Mapping[str, Floats], gradient: Floats, step: St
         pd.Index(NAMES, name="Weight"),
     )
     caption = f"Every weight, its gradient found in three ways, and one step at a learning rate of {learning_rate:g}."
-    page.table("step", table, caption, ".4f")
+    yield Table.of("step", table, caption, ".4f")
 
 
 def _diagram(hand: Mapping[str, Floats], weights: Floats, gradient: Floats) -> Figure:

@@ -22,18 +22,24 @@ FRESH_ROWS = 4000
 
 
 @dataclass(frozen=True)
+class Scores:
+    by_size: pd.DataFrame  # a row for each training size
+    wins_from: int | None
+
+
+@dataclass(frozen=True)
 class Contest:
     """`draw(shape, rows, rng)` simulates patients with the task's kind of outcome."""
 
     task: Task
     draw: Callable[[str, int, np.random.Generator], Sample]
 
-    def run(self, samples: Mapping[int, int], seed: int) -> dict[str, pd.DataFrame]:
-        """For each shape, a row per training size: each score's mean over `samples[size]` independent trials."""
+    def run(self, samples: Mapping[int, int], seed: int) -> dict[str, Scores]:
+        """For each shape, each score's mean over `samples[size]` independent trials."""
         plan = [(shape, rows, trial) for shape, rows in product(SHAPES, samples) for trial in range(samples[rows])]
         scores = pd.DataFrame(run_each(partial(self._planned_trial, seed), plan), pd.MultiIndex.from_tuples(plan))
         means = scores.groupby(level=[0, 1]).agg(rerun_mean)
-        return {shape: means.loc[shape] for shape in SHAPES}
+        return {shape: Scores(means.loc[shape], wins_from(means.loc[shape]["lead"])) for shape in SHAPES}
 
     def trial(self, shape: str, rows: int, rng: np.random.Generator) -> dict[str, float]:
         """Main scores on one fresh sample. "told" is straight-line regression with the true terms as further inputs."""

@@ -10,13 +10,13 @@ from matplotlib.figure import Figure
 
 from medbp.evaluation.models import RIVALS, STRAIGHT
 from medbp.lessons import truths
-from medbp.lessons.when.contest import FRESH_ROWS, SHAPES, wins_from
+from medbp.lessons.when.contest import SHAPES, Scores
 from medbp.metrics.intervals import number
+from medbp.report.blocks import Blocks, Chart, Table
 from medbp.report.charts import as_percent, band, limits, model_style
-from medbp.report.page import Page
 from medbp.report.style import BLUE, GREY, ORANGE, PAPER, PURPLE, SKY, VERMILION, legend_above, new_figure
 
-Results = Mapping[str, Mapping[str, pd.DataFrame]]  # by outcome, then by shape
+Results = Mapping[str, Mapping[str, Scores]]  # by outcome, then by shape
 
 # Training patients, least and most. The colorectal paper states no main sample size, so its side cohorts stand in.
 PAPER_SIZES = {
@@ -34,7 +34,7 @@ SHAPE_STYLES: dict[str, dict[str, Any]] = {
 }
 
 
-def show_truths(page: Page) -> None:
+def worlds() -> Blocks:
     figure, panels = new_figure(len(SHAPES), height=2.7, sharey=True)
     X = np.zeros((81, truths.INPUTS))
     X[:, 2] = np.linspace(-2.5, 2.5, len(X))
@@ -48,7 +48,7 @@ def show_truths(page: Page) -> None:
     panels[1].set_xlabel("Third input (standard deviations from its mean)")
     as_percent(panels[0].yaxis)
     legend_above(figure)
-    page.figure(
+    yield Chart(
         "truths",
         figure,
         "The true risk of the diagnosis against the third input, at two values of the fourth. The rest are average.",
@@ -56,13 +56,8 @@ def show_truths(page: Page) -> None:
     )
 
 
-def show_leads(page: Page, results: Results, samples: Mapping[int, int]) -> None:
-    page.record("samples", samples)
-    page.record("fresh_rows", FRESH_ROWS)
-    for outcome, shapes in results.items():
-        for shape, scores in shapes.items():
-            page.record(f"{outcome}.{shape}", {"by_size": scores, "wins_from": wins_from(scores["lead"])})
-    page.figure(
+def leads(results: Results, samples: Mapping[int, int]) -> Blocks:
+    yield Chart(
         "lead",
         _leads(results),
         "The tuned network's score on new patients, minus regression's: above zero, the network wins. Bands are 95% "
@@ -72,17 +67,18 @@ def show_leads(page: Page, results: Results, samples: Mapping[int, int]) -> None
         "survival, under a strip that marks the five papers' sizes.",
     )
     for outcome, shapes in results.items():
-        table = pd.DataFrame({shape.capitalize(): scores["lead"] for shape, scores in shapes.items()})
+        table = pd.DataFrame({shape.capitalize(): scores.by_size["lead"] for shape, scores in shapes.items()})
         table.insert(0, "Samples", pd.Series(samples))
         caption = f"{outcome.capitalize()}: the network's mean lead in {METRIC_LABELS[outcome]}, with its 95% interval."
-        page.table(f"lead-{outcome}", table.rename_axis("Patients"), caption, "+.3f")
+        yield Table.of(f"lead-{outcome}", table.rename_axis("Patients"), caption, "+.3f")
 
 
-def show_scores(page: Page, results: Results) -> None:
+def scores(results: Results) -> Blocks:
     figure, panels = new_figure(len(SHAPES), len(results), height=5.0, sharex=True, sharey="row")
     for row, (outcome, shapes) in zip(panels, results.items(), strict=True):
         row[0].set_ylabel(f"{outcome.capitalize()}: {METRIC_LABELS[outcome]}")
-        for axes, (shape, scores) in zip(row, shapes.items(), strict=True):
+        for axes, (shape, found) in zip(row, shapes.items(), strict=True):
+            scores = found.by_size
             for model in (STRAIGHT, *RIVALS):
                 band(axes, scores.index, scores[model], **model_style(model))
             if shape != "linear":
@@ -93,7 +89,7 @@ def show_scores(page: Page, results: Results) -> None:
         axes.set_title(shape.capitalize())
     panels[-1, 1].set_xlabel("Training patients")
     legend_above(figure)
-    page.figure(
+    yield Chart(
         "scores",
         figure,
         "Mean scores on new patients, with 95% Monte Carlo intervals. The dotted line is the score of the true risk, "
@@ -117,7 +113,8 @@ def _leads(results: Results) -> Figure:
     for axes, (outcome, shapes) in zip(panels, results.items(), strict=True):
         axes.axhline(0, color=GREY, linewidth=1)
         axes.text(0.03, 0.88, "↑ network better", transform=axes.transAxes, color=GREY)
-        for shape, scores in shapes.items():
+        for shape, found in shapes.items():
+            scores = found.by_size
             band(axes, scores.index, scores["lead"], label=f"{shape.capitalize()} truth", **SHAPE_STYLES[shape])
         axes.set_ylabel(f"{outcome.capitalize()}:\nlead in {METRIC_LABELS[outcome]}")
         _size_axis(axes, scores.index)

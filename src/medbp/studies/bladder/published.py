@@ -9,9 +9,9 @@ import pandas as pd
 from medbp.metrics.catalogue import METRICS
 from medbp.metrics.intervals import UNDEFINED
 from medbp.metrics.two_by_two import MARGIN, TwoByTwo, patients_needed
+from medbp.replication import Replication
 from medbp.report.charts import network_diagram, rerun_histograms, training_curves
-from medbp.report.patients import warn_of_row_split
-from medbp.report.report import Report
+from medbp.report.patients import ROW_SPLIT
 from medbp.studies.bladder.experiment import LEAST_REFERENCE, STARTS, Experiment, Run, as_good_as, misses, summarise
 
 RATES = {"sensitivity": "Sensitivity", "specificity": "Specificity"}
@@ -31,7 +31,7 @@ STOPS = {
 }
 
 
-def show_design(report: Report, run: Run) -> None:
+def show_design(report: Replication, run: Run) -> None:
     cohort, layers, training, test = report.cohort, run.network.network_.sizes(), run.training, run.test
     rows, columns = training.cases + training.controls, cohort.X.shape[1]
     report.section("As published")
@@ -46,7 +46,8 @@ def show_design(report: Report, run: Run) -> None:
             f"The {columns:,} input columns are cut to the {layers[0]} that correlate most with the diagnosis, here "
             "and in every validated model. Only training rows make that choice."
         )
-    warn_of_row_split(report, cohort.groups)
+    if report.cohort.patients < len(report.cohort):
+        report.say(ROW_SPLIT)
     report.figure(
         "network",
         network_diagram(layers, ["inputs", "logistic nodes", "linear output"]),
@@ -55,7 +56,7 @@ def show_design(report: Report, run: Run) -> None:
     )
 
 
-def show_run(report: Report, run: Run, facts: Mapping[str, Any]) -> None:
+def show_run(report: Replication, run: Run, facts: Mapping[str, Any]) -> None:
     training = {"Paper": TwoByTwo(**facts["training"]), "Ours": run.training}
     test = {"Paper": TwoByTwo(**facts["test"]), "Ours": run.test}
     report.record("published.run", {"training": run.training, "test": run.test, "rates": run.test.rates()})
@@ -75,7 +76,7 @@ def _counts(tables: Mapping[str, TwoByTwo]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Group", "Called positive", "Called negative"])
 
 
-def show_trainers(report: Report, runs: Mapping[str, Run]) -> None:
+def show_trainers(report: Replication, runs: Mapping[str, Run]) -> None:
     networks = {name: run.network for name, run in runs.items()}
     report.record("published.trainers", {name: run.measures() for name, run in runs.items()})
     histories = {name: network.history_ for name, network in networks.items()}
@@ -94,7 +95,7 @@ def show_trainers(report: Report, runs: Mapping[str, Run]) -> None:
     )
 
 
-def show_reruns(report: Report, reruns: pd.DataFrame, facts: Mapping[str, Any]) -> None:
+def show_reruns(report: Replication, reruns: pd.DataFrame, facts: Mapping[str, Any]) -> None:
     paper, found = TwoByTwo(**facts["test"]), summarise(reruns)
     as_good = as_good_as(reruns, paper)
     report.record("published.reruns", found | {"as_good": as_good})
@@ -114,7 +115,7 @@ def show_reruns(report: Report, reruns: pd.DataFrame, facts: Mapping[str, Any]) 
     )
 
 
-def show_truth(report: Report, experiment: Experiment, reruns: pd.DataFrame) -> None:
+def show_truth(report: Replication, experiment: Experiment, reruns: pd.DataFrame) -> None:
     """How far the small test lands from a large one, and how large a test would have to be."""
     missed = misses(reruns)
     if missed.empty:
@@ -144,7 +145,7 @@ def show_truth(report: Report, experiment: Experiment, reruns: pd.DataFrame) -> 
     )
 
 
-def show_shuffled(report: Report, reruns: pd.DataFrame) -> None:
+def show_shuffled(report: Replication, reruns: pd.DataFrame) -> None:
     found = summarise(reruns)
     report.record("published.shuffled", found)
     report.say(
@@ -154,7 +155,7 @@ def show_shuffled(report: Report, reruns: pd.DataFrame) -> None:
     )
 
 
-def show_remedies(report: Report, remedies: pd.DataFrame, times: int) -> None:
+def show_remedies(report: Replication, remedies: pd.DataFrame, times: int) -> None:
     report.record("published.remedies", remedies)
     labels = {
         "reached_goal": "Reached the goal",

@@ -7,19 +7,19 @@ import numpy as np
 import pandas as pd
 
 from medbp.evaluation.comparison import Comparison
-from medbp.evaluation.held_out import FALSE_POSITIVE_RATES, MODELS, BatchEffect, by_cut_off, mean_roc
+from medbp.evaluation.diagnosis_findings import FALSE_POSITIVE_RATES, by_cut_off, mean_roc
 from medbp.metrics.two_by_two import TwoByTwo, ppv_at
+from medbp.replication import Replication
 from medbp.report.charts import as_percent, model_style
-from medbp.report.report import Report
-from medbp.report.style import GREY, MODEL_LABELS, PAPER, legend_above, new_figure
+from medbp.report.style import GREY, PAPER, legend_above, model_label, new_figure
 
 PREVALENCES = np.geomspace(0.001, 0.9, 60)
 
 
-def show_cut_offs(report: Report, comparison: Comparison, cut_offs: Sequence[float]) -> None:
+def show_cut_offs(report: Replication, comparison: Comparison, cut_offs: Sequence[float]) -> None:
     report.section("Cut-offs and prevalence")
     figure, axes = new_figure()
-    for model in MODELS:
+    for model in comparison.contenders:
         curve = np.r_[0, mean_roc(comparison, model)]
         axes.plot(np.r_[0, FALSE_POSITIVE_RATES], curve, markevery=8, **model_style(model))
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=1, linestyle=":", label="Chance")
@@ -34,15 +34,16 @@ def show_cut_offs(report: Report, comparison: Comparison, cut_offs: Sequence[flo
     )
     tables = {model: by_cut_off(comparison, model, cut_offs) for model in ("paper_network", "regression")}
     report.record("cut_offs", tables)
-    table = pd.concat([table.add_prefix(f"{MODEL_LABELS[model]}: ") for model, table in tables.items()], axis=1)
+    table = pd.concat([table.add_prefix(f"{model_label(model)}: ") for model, table in tables.items()], axis=1)
     table.index = pd.Index([f"{cut_off:g}" for cut_off in cut_offs], name="Cut-off")
     report.table("cut-offs", table, "Held-out sensitivity and specificity at each cut-off, with 95% intervals.", ".0%")
 
 
-def show_prevalence(report: Report, comparison: Comparison, facts: Mapping[str, Any]) -> None:
+def show_prevalence(report: Replication, comparison: Comparison, facts: Mapping[str, Any]) -> None:
     paper = TwoByTwo(**facts["test"]).estimates()
     rates = {
-        model: [comparison.scores[model][rate].estimate for rate in ("sensitivity", "specificity")] for model in MODELS
+        model: [comparison.scores[model][rate].estimate for rate in ("sensitivity", "specificity")]
+        for model in comparison.contenders
     }
     report.record("ppv_at_1_percent", {model: ppv_at(0.01, *pair) for model, pair in rates.items()})
     figure, axes = new_figure()
@@ -59,26 +60,4 @@ def show_prevalence(report: Report, comparison: Comparison, facts: Mapping[str, 
         "The share of positive results that would be right, if sensitivity and specificity at the cut-off of 0.5 "
         "stayed the same at every prevalence. The curves are as uncertain as those two rates.",
         "Positive predictive value against prevalence on a logarithmic axis, for each model and for the paper.",
-    )
-
-
-def show_batches(report: Report, comparison: Comparison, effect: BatchEffect | None) -> None:
-    report.section("Batches")
-    if effect is None:
-        report.say("No batch effect is looked for. To do so, name the column of runs or sites as batch in the spec.")
-        return
-    report.record("batch", effect)
-    report.say(
-        f"Cases and controls occur together in {effect.mixed:,} of {effect.batches:,} batch(es), with "
-        f"{effect.mixed_rows:,} rows. The further the AUC of the batch alone is above 0.5, the more a model can gain "
-        "by recognising the batch."
-    )
-    rows = {"Batch alone": (effect.batch_alone, None)} | {
-        MODEL_LABELS[model]: (comparison.main_score(model), effect.within_batch[model]) for model in MODELS
-    }
-    report.table(
-        "batch",
-        pd.DataFrame.from_dict(rows, orient="index", columns=["All pairs", "Pairs from one batch"]).rename_axis("AUC"),
-        "Held-out AUC over all pairs of a case and a control, and over pairs from one batch, where knowing the batch "
-        "is no help. A model has a dash if there are too few such pairs.",
     )

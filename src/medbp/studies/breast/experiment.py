@@ -1,7 +1,7 @@
 """The breast paper's experiment: one split, and one network for each hidden size."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -68,6 +68,10 @@ class Experiment:
             self, test_rows=test_rows, training_rows=min(self.training_rows, len(self.X) * 4 // 5 - test_rows)
         )
 
+    @property
+    def unused_rows(self) -> int:
+        return len(self.X) - self.training_rows - self.test_rows
+
     def run(self, seed: int) -> Run:
         rng = np.random.default_rng(seed)
         drawn = min(len(self.X), self.training_rows + self.test_rows + MOST_UNUSED_ROWS)
@@ -92,10 +96,17 @@ class Experiment:
         tables = rerun(lambda own: self.run(own).measures(), times, seed)
         return pd.DataFrame({"rerun": number} | row for number, table in enumerate(tables) for row in table)
 
-    def epochs_with(self, times: int, seed: int, **settings: Any) -> Floats:
-        """How many epochs the network takes, at its own hidden size, under other settings."""
-        variant = replace(self, network=clone(self.network).set_params(**settings), hidden=self.network.hidden)
-        return np.asarray(variant.reruns(times, seed)["epochs"], dtype=float)
+    def epochs_by_trainer(
+        self, trainers: Mapping[str, Mapping[str, Any]], paper: pd.DataFrame, times: int, seed: int
+    ) -> pd.DataFrame:
+        """For each set of options, the epochs that the network takes, and how often they are in the paper's range."""
+        rows = {}
+        for name, options in trainers.items():
+            variant = replace(self, network=clone(self.network).set_params(**options), hidden=self.network.hidden)
+            epochs = variant.reruns(times, seed)["epochs"]
+            like_paper = float(epochs.between(paper["epochs"].min(), paper["epochs"].max()).mean())
+            rows[name] = {"epochs": spread(epochs), "like_paper": like_paper}
+        return pd.DataFrame.from_dict(rows, orient="index")
 
 
 def by_size(reruns: pd.DataFrame) -> pd.DataFrame:
@@ -115,7 +126,25 @@ def by_size(reruns: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def against_paper(reruns: pd.DataFrame, paper: pd.DataFrame, recommended: Sequence[int]) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Reruns:
+    times: int
+    by_size: pd.DataFrame
+    mean_accuracy: float
+    perfect: float  # the share of networks without a test error
+    table_accuracy: Interval
+    as_good: Interval
+    sizes_covering_accuracy: int
+    sizes_covering_epochs: int
+    advantage: Interval  # of the recommended sizes, on the unused rows
+    eleven_gain: Interval
+    extra_ambiguity: Interval
+    best_on_test: float
+    best_on_unused: float
+    accuracies: Floats = field(repr=False)  # each rerun's mean
+
+
+def against_paper(reruns: pd.DataFrame, paper: pd.DataFrame, recommended: Sequence[int]) -> Reruns:
     """Hold the reruns against the paper's Table 6, on the hidden sizes that both have."""
     wide, sizes = reruns.pivot(index="rerun", columns="hidden"), by_size(reruns)
     accuracy, unused = wide["accuracy"].astype(float), wide["unused_accuracy"].astype(float)
@@ -128,21 +157,22 @@ def against_paper(reruns: pd.DataFrame, paper: pd.DataFrame, recommended: Sequen
         ours = sizes[measure]
         return sum(round(ours[h].low, 3) <= paper[measure][h] <= round(ours[h].high, 3) for h in shared)
 
-    return {
-        "times": len(wide),
-        "by_size": sizes,
-        "mean_accuracy": float(accuracy.mean(axis=None)),
-        "perfect": float((accuracy == 1).mean(axis=None)),
-        "table_accuracy": spread(accuracy.mean(axis=1)),
-        "as_good": exact(int(as_good.sum()), len(wide) if len(shared) else 0),
-        "sizes_covering_accuracy": covering("accuracy"),
-        "sizes_covering_epochs": covering("epochs"),
-        "advantage": _gain(unused, recommended),
-        "eleven_gain": _gain(unused, [11]),
-        "extra_ambiguity": _gain(wide["unused_poorly_separated"], paper.index[paper["poorly_separated"]]),
-        "best_on_test": float(accuracy.max(axis=1).mean()),
-        "best_on_unused": float(unused[best].mean(axis=1).mean()),
-    }
+    return Reruns(
+        times=len(wide),
+        by_size=sizes,
+        mean_accuracy=float(accuracy.mean(axis=None)),
+        perfect=float((accuracy == 1).mean(axis=None)),
+        table_accuracy=spread(accuracy.mean(axis=1)),
+        as_good=exact(int(as_good.sum()), len(wide) if len(shared) else 0),
+        sizes_covering_accuracy=covering("accuracy"),
+        sizes_covering_epochs=covering("epochs"),
+        advantage=_gain(unused, recommended),
+        eleven_gain=_gain(unused, [11]),
+        extra_ambiguity=_gain(wide["unused_poorly_separated"], paper.index[paper["poorly_separated"]]),
+        best_on_test=float(accuracy.max(axis=1).mean()),
+        best_on_unused=float(unused[best].mean(axis=1).mean()),
+        accuracies=accuracy.mean(axis=1).to_numpy(),
+    )
 
 
 def _gain(by_rerun_and_size: pd.DataFrame, sizes: Sequence[int]) -> Interval:

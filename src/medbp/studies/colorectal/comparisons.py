@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from medbp.metrics.intervals import spread
+from medbp.replication import Replication
 from medbp.report.blocks import show
 from medbp.report.charts import rerun_histograms
-from medbp.report.report import Report
 from medbp.studies.colorectal.experiment import RIVALS, SCALES, Repeated, over_draws
 from medbp.studies.colorectal.labels import FORMATS, MEASURES, MODELS, event
 
@@ -23,7 +23,7 @@ VARIANTS = {
 CHANGE = "Change in MSE"
 
 
-def show_models(report: Report, runs: Repeated, facts: Mapping[str, Any]) -> None:
+def show_models(report: Replication, runs: Repeated, facts: Mapping[str, Any]) -> None:
     lead = {rival: {name: runs.difference("network", rival, name) for name in SCALES} for rival in RIVALS}
     better = max(("network", "svm"), key=lambda part: runs.table["accuracy"][part].estimate)
     fusion_gain = runs.difference("fusion", better, "accuracy")
@@ -54,7 +54,7 @@ def show_models(report: Report, runs: Repeated, facts: Mapping[str, Any]) -> Non
     )
 
 
-def show_sizes(report: Report, draws: Mapping[int, pd.DataFrame], facts: Mapping[str, Any]) -> None:
+def show_sizes(report: Replication, draws: Mapping[int, pd.DataFrame], facts: Mapping[str, Any]) -> None:
     """`draws` has those of the paper's sample sizes that the table can supply."""
     report.section("At the paper's sample sizes")
     found = {size: over_draws(table) for size, table in draws.items()}
@@ -97,7 +97,7 @@ def show_sizes(report: Report, draws: Mapping[int, pd.DataFrame], facts: Mapping
     )
 
 
-def show_hidden(report: Report, runs: Repeated, chosen: int) -> None:
+def show_hidden(report: Replication, runs: Repeated, chosen: int) -> None:
     """The models of `runs` are named by their hidden size."""
     report.section("Variants of the network")
     report.record("published.hidden.table", runs.table)
@@ -111,7 +111,7 @@ def show_hidden(report: Report, runs: Repeated, chosen: int) -> None:
         report.say(f"The MSE of {chosen} nodes minus that of the best other size, {best}, is {gap:+,.0f} months².")
 
 
-def show_variants(report: Report, runs: Repeated, errors: pd.DataFrame) -> None:
+def show_variants(report: Replication, runs: Repeated, errors: pd.DataFrame) -> None:
     changes = {name: runs.difference(name, "network", "mse") for name in runs.table.index if name != "network"}
     table = runs.table.assign(mse_change=pd.Series(changes))
     search_gain = runs.difference("ga_pso", "restarts", "mse")

@@ -9,7 +9,7 @@ import pandas as pd
 from medbp.evaluation.coefficients import Coefficients
 from medbp.evaluation.explanation import Explanation
 from medbp.metrics.intervals import Interval
-from medbp.report.report import Report
+from medbp.replication import Replication
 from medbp.report.style import BLUE, GREY, VERMILION, new_figure, shorten
 from medbp.report.validated import coefficient_table
 from medbp.studies.colorectal.cleaning import MOST_MISSING
@@ -28,7 +28,7 @@ CASE_COLUMNS = {
 }
 
 
-def show_cleaning(report: Report, records: Records, table: pd.DataFrame) -> None:
+def show_cleaning(report: Replication, records: Records, table: pd.DataFrame) -> None:
     duplicates = int(report.cohort.repeated.sum())
     source = dict(zip(records.names.tolist(), records.sources.tolist(), strict=True))
     dropped = list(dict.fromkeys(source[name] for name in table.index[table["gain"].isna()]))
@@ -59,7 +59,7 @@ def show_cleaning(report: Report, records: Records, table: pd.DataFrame) -> None
         )
 
 
-def show_restored(report: Report, change: Interval | None, months: float) -> None:
+def show_restored(report: Replication, change: Interval | None, months: float) -> None:
     if change is not None:
         report.record("published.cleaning.restored", change)
         report.say(
@@ -68,7 +68,7 @@ def show_restored(report: Report, change: Interval | None, months: float) -> Non
         )
 
 
-def show_regressions(report: Report, fits: Mapping[str, Coefficients]) -> None:
+def show_regressions(report: Replication, fits: Mapping[str, Coefficients]) -> None:
     """The report has one Cox table, in the validated arm. Of the paper's own fit, it says what screening keeps."""
     cox, logistic = fits["cox"], fits["logistic"]
     report.record("published.regressions", {"logistic": logistic})
@@ -89,7 +89,7 @@ def show_regressions(report: Report, fits: Mapping[str, Coefficients]) -> None:
         report.say(note)
 
 
-def show_cases(report: Report, ours: pd.DataFrame, printed: Mapping[str, Any]) -> None:
+def show_cases(report: Replication, ours: pd.DataFrame, printed: Mapping[str, Any]) -> None:
     report.section("Single patients")
     if ours.empty:
         report.say("Predictions for example patients need cases and public = true in the spec, so none are shown.")
@@ -115,7 +115,7 @@ def show_cases(report: Report, ours: pd.DataFrame, printed: Mapping[str, Any]) -
     report.table("cases", table, caption, dict(zip(table, (".0f", ".0f", ".2f", ".2f"), strict=False)))
 
 
-def show_explanation(report: Report, explanation: Explanation) -> None:
+def show_explanation(report: Replication, explanation: Explanation) -> None:
     cases = shown_cases(report.cohort)
     who = f"patient {shorten(cases[0], 12)}" if cases else "a synthetic patient"
     report.record("published.shap", explanation)

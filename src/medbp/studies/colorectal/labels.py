@@ -1,6 +1,6 @@
 """What the colorectal study's models and measures are called."""
 
-from medbp.report.report import Report
+from medbp.replication import Replication
 
 MODELS = {
     "network": "Network",
@@ -23,6 +23,6 @@ MEASURES = {
 FORMATS = dict(zip(MEASURES.values(), (".0%", ".0%", ".0%", ",.0f", ".2f", ".0%", ".2f"), strict=True))
 
 
-def event(report: Report) -> str:
+def event(report: Replication) -> str:
     """What the network's second output predicts."""
     return "recurrence" if report.cohort.spec.recurrence else "death"

@@ -3,14 +3,13 @@
 import pandas as pd
 
 from medbp.evaluation.comparison import Comparison
-from medbp.evaluation.held_out import false_positives_by
 from medbp.metrics.intervals import UNDEFINED
-from medbp.report.report import Report
-from medbp.report.style import BLUE, GREY, MODEL_LABELS, legend_above, new_figure
+from medbp.replication import Replication
+from medbp.report.style import BLUE, GREY, legend_above, model_label, new_figure
 from medbp.studies.diabetes.variants import judge_sizes
 
 
-def show_race(report: Report, race: pd.DataFrame) -> None:
+def show_race(report: Replication, race: pd.DataFrame) -> None:
     """Times differ from run to run, so they are drawn and never written."""
     by_trainer = race.groupby("trainer", sort=False)
     table = by_trainer.agg(
@@ -47,7 +46,7 @@ def show_race(report: Report, race: pd.DataFrame) -> None:
     )
 
 
-def show_sizes(report: Report, comparison: Comparison) -> None:
+def show_sizes(report: Replication, comparison: Comparison) -> None:
     sizes, paper = judge_sizes(comparison), next(iter(comparison.predictions))
     report.record("sizes", sizes)
     labels = {
@@ -67,31 +66,13 @@ def show_sizes(report: Report, comparison: Comparison) -> None:
     )
 
 
-def show_grades(report: Report, grades: pd.DataFrame) -> None:
+def show_grades(report: Replication, grades: pd.DataFrame) -> None:
     report.record("grades", grades)
     labels = {"binary": "0/1", "graded": "Graded", "gain": "Graded minus 0/1"}
     report.table(
         "grades",
-        grades.rename(index=MODEL_LABELS, columns=labels).rename_axis("Model"),
+        grades.rename(index=model_label, columns=labels).rename_axis("Model"),
         "Cross-validated AUC on the most frequent inputs, coded as 0/1 and with their grades or measured values, with "
         "95% intervals.",
         {labels["gain"]: "+.3f"},
-    )
-
-
-def show_comparators(report: Report, comparison: Comparison) -> None:
-    report.section("Errors by comparator disease")
-    if not (column := report.cohort.spec.comparator):
-        report.say("This step is skipped. For it, name the column of the controls' diseases as comparator in the spec.")
-        return
-    table = false_positives_by(comparison, report.cohort.extras[column])
-    report.record("comparators", table)
-    if table.empty:
-        report.say("No comparator disease has enough controls to be shown.")
-        return
-    report.table(
-        "comparators",
-        table.rename(columns=MODEL_LABELS | {"rows": "Rows"}).rename_axis("Controls with"),
-        "The share of held-out controls wrongly called positive, by their own disease, with 95% intervals.",
-        ".0%",
     )

@@ -13,9 +13,9 @@ from medbp.metrics.arrays import Floats, Mask
 from medbp.metrics.catalogue import METRICS
 from medbp.metrics.intervals import spread
 from medbp.metrics.two_by_two import TwoByTwo
+from medbp.replication import Replication
 from medbp.report.charts import as_percent, network_diagram, rerun_histograms
-from medbp.report.patients import warn_of_row_split
-from medbp.report.report import Report
+from medbp.report.patients import ROW_SPLIT
 from medbp.report.style import BLUE, GREY, PAPER, legend_above, new_figure, shorten
 from medbp.studies.diabetes.cleaning import Cleaning
 from medbp.studies.diabetes.coding import Components, MostFrequent, is_symptom
@@ -26,7 +26,7 @@ REDUCTIONS = {"frequent": "Most frequent", "components": "Components"}
 RATES = ("accuracy", "sensitivity", "specificity")
 
 
-def show_cleaning(report: Report, cleaning: Cleaning, facts: Mapping[str, Any]) -> None:
+def show_cleaning(report: Replication, cleaning: Cleaning, facts: Mapping[str, Any]) -> None:
     read, kept = report.cohort.rows_read, int(cleaning.kept.sum())
     report.record("published.cleaning", {"removed": cleaning.removed, "kept": kept})
     rows = [
@@ -40,10 +40,11 @@ def show_cleaning(report: Report, cleaning: Cleaning, facts: Mapping[str, Any]) 
     report.table("cleaning", table, "Cleaning, rule by rule. The paper gives only its totals.")
     if None in cleaning.removed.values():
         report.say("A rule that would leave too few records is skipped. A blank that remains counts as absent.")
-    warn_of_row_split(report, report.cohort.groups[cleaning.kept])
+    if report.cohort.patients < len(report.cohort):
+        report.say(ROW_SPLIT)
 
 
-def show_symptoms(report: Report, kept: Mask, coded: Floats, frequent: MostFrequent) -> None:
+def show_symptoms(report: Replication, kept: Mask, coded: Floats, frequent: MostFrequent) -> None:
     cohort = report.cohort
     names = np.array(cohort.schema.names)
     if measurements := names[~is_symptom(cohort.X[kept])].tolist():
@@ -75,7 +76,7 @@ def show_symptoms(report: Report, kept: Mask, coded: Floats, frequent: MostFrequ
     )
 
 
-def show_components(report: Report, components: Components, facts: Mapping[str, Any]) -> None:
+def show_components(report: Replication, components: Components, facts: Mapping[str, Any]) -> None:
     explained, kept, criterion = components.explained_, components.kept_, facts["variance_criterion"]
     needed = int(np.searchsorted(explained, criterion)) + 1
     report.record("published.components", {"kept": kept, "explained": explained[kept - 1], "needed": needed})
@@ -95,7 +96,7 @@ def show_components(report: Report, components: Components, facts: Mapping[str, 
     )
 
 
-def show_network(report: Report, inputs: int, hidden: Sequence[int]) -> None:
+def show_network(report: Replication, inputs: int, hidden: Sequence[int]) -> None:
     formulas = hidden_formulas(inputs)
     (low, high), (root_low, root_high) = formulas["as_printed"], formulas["with_root"]
     report.record("published.formulas", formulas)
@@ -111,7 +112,7 @@ def show_network(report: Report, inputs: int, hidden: Sequence[int]) -> None:
     )
 
 
-def show_tests(report: Report, runs: Mapping[str, Mapping[str, TwoByTwo]], facts: Mapping[str, Any]) -> None:
+def show_tests(report: Replication, runs: Mapping[str, Mapping[str, TwoByTwo]], facts: Mapping[str, Any]) -> None:
     """`runs` holds the three tests for each reduction."""
     means = {reduction: mean_rates(tests) for reduction, tests in runs.items()}
     report.record("published.run", means)
@@ -140,7 +141,7 @@ def show_tests(report: Report, runs: Mapping[str, Mapping[str, TwoByTwo]], facts
 
 
 def show_reruns(
-    report: Report, experiment: Experiment, reruns: Mapping[str, pd.DataFrame], facts: Mapping[str, Any]
+    report: Replication, experiment: Experiment, reruns: Mapping[str, pd.DataFrame], facts: Mapping[str, Any]
 ) -> None:
     found = {reduction: {rate: spread(table[rate]) for rate in RATES} for reduction, table in reruns.items()}
     times, majority = len(next(iter(reruns.values()))), max(experiment.y.mean(), 1 - experiment.y.mean())

@@ -5,15 +5,15 @@ import pandas as pd
 
 from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.metrics.catalogue import PREDICTION_COVERAGE
+from medbp.replication import Replication
 from medbp.report.charts import forest, limits
-from medbp.report.report import Report
 from medbp.studies.pathway.overstays import Overstays
 from medbp.studies.pathway.units import time_unit
 
 MOST_UNITS_DRAWN = 15
 
 
-def show_course(report: Report, course: pd.DataFrame) -> None:
+def show_course(report: Replication, course: pd.DataFrame) -> None:
     report.section("For the pathway manager")
     if report.cohort.orders is None:
         report.say(
@@ -41,7 +41,7 @@ def show_course(report: Report, course: pd.DataFrame) -> None:
     )
 
 
-def show_shortening(report: Report, changes: pd.DataFrame) -> None:
+def show_shortening(report: Replication, changes: pd.DataFrame) -> None:
     if changes.empty:
         return
     report.record("pathway.shortening", changes)
@@ -65,7 +65,7 @@ def show_shortening(report: Report, changes: pd.DataFrame) -> None:
     )
 
 
-def show_overstays(report: Report, overstays: Overstays) -> None:
+def show_overstays(report: Replication, overstays: Overstays) -> None:
     report.record("pathway.overstays", overstays)
     model = (
         "regression on the admission-time inputs"

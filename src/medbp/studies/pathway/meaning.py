@@ -6,9 +6,8 @@ import pandas as pd
 
 from medbp.evaluation.validation import Validation
 from medbp.metrics.intervals import Interval
-from medbp.report import validated
+from medbp.replication import Replication
 from medbp.report.charts import forest
-from medbp.report.report import Report
 from medbp.studies.pathway.units import time_unit
 
 RUNGS = {
@@ -23,7 +22,7 @@ DATA = {"recorded": "As recorded", "simulated": "Simulated: nursing = stay"}
 MODELS = {"published": "Plain back-propagation", "marquardt": "Levenberg-Marquardt", "linear": "Least squares"}
 
 
-def show_hindsight(report: Report, units: list[str]) -> None:
+def show_hindsight(report: Replication, units: list[str]) -> None:
     if units:
         report.say(
             f"Days of treatment, which {len(units):,} input(s) appear to count, are known only at discharge. "
@@ -31,17 +30,7 @@ def show_hindsight(report: Report, units: list[str]) -> None:
         )
 
 
-def show_admission(report: Report, admission: Validation | None) -> None:
-    if admission is None:
-        report.section("Validated: admission")
-        report.say("The spec names no admission_inputs, so there is no separate test of prediction at admission.")
-        return
-    validated.show_discrimination(report, admission, name="admission")
-    report.say(f"These models see only the admission-time inputs: {', '.join(admission.cohort.inputs)}.")
-    validated.show_calibration(report, admission, name="admission")
-
-
-def show_ladder(report: Report, validation: Validation, rungs: Mapping[str, Interval]) -> None:
+def show_ladder(report: Replication, validation: Validation, rungs: Mapping[str, Interval]) -> None:
     cohort = report.cohort
     gain = validation.comparison.difference("paper_network", minus="baseline")
     report.record("ladder", {"mae": rungs, "paper_minus_median": gain})
@@ -62,7 +51,7 @@ def show_ladder(report: Report, validation: Validation, rungs: Mapping[str, Inte
         report.say("The spec names no input as nursing, so the rungs and the simulation that need one are skipped.")
 
 
-def show_conditions(report: Report, found: Mapping[str, pd.DataFrame], times: int, target: float) -> None:
+def show_conditions(report: Replication, found: Mapping[str, pd.DataFrame], times: int, target: float) -> None:
     report.record("conditions", {"times": times, **found})
     labels = {"median": "Median error", "worst": "Worst error", "all_within": f"All within {target:.1%}"}
     rows = pd.concat({DATA[data]: table.rename(MODELS) for data, table in found.items()}, names=["Data", "Fitted by"])

@@ -9,9 +9,9 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from medbp.metrics.arrays import Floats
+from medbp.replication import Replication
 from medbp.report.charts import as_percent, whiskers
-from medbp.report.patients import warn_of_row_split
-from medbp.report.report import Report
+from medbp.report.patients import ROW_SPLIT
 from medbp.report.style import BLUE, ORANGE, PAPER, SKY, legend_above, new_figure
 from medbp.studies.pathway.experiment import PARTS, Trial, by_size
 
@@ -19,7 +19,7 @@ TABLE1_ROWS, TABLE1_COLUMNS = 6, 10
 COLOURS = {"training": BLUE, "test": ORANGE}
 
 
-def show_orders(report: Report) -> None:
+def show_orders(report: Replication) -> None:
     """What became of the order lines, if the spec names any."""
     if (orders := report.cohort.orders) is None:
         report.say("The spec has no [orders], so the inputs are taken as the table gives them.")
@@ -39,14 +39,15 @@ def show_orders(report: Report) -> None:
     report.table("orders", table, caption)
 
 
-def show_table1(report: Report, raw: Floats, normalised: Floats, test_rows: int) -> None:
+def show_table1(report: Replication, raw: Floats, normalised: Floats, test_rows: int) -> None:
     """The first training stays, raw and normalised. They are single patients, so they need `public = true`."""
     cohort = report.cohort
     report.say(
         f"Each run draws {len(raw)} training and {test_rows} test stays at random. Every input, and the "
         "stay, is normalised so that its least and greatest training values become −1 and 1."
     )
-    warn_of_row_split(report, cohort.groups)
+    if report.cohort.patients < len(report.cohort):
+        report.say(ROW_SPLIT)
     if not report.public:
         report.say("The paper's Table 1 lists single stays, so it appears only with public = true.")
         return
@@ -62,7 +63,7 @@ def show_table1(report: Report, raw: Floats, normalised: Floats, test_rows: int)
         report.table(name, table.head(TABLE1_ROWS), caption, formats)
 
 
-def show_sizes(report: Report, run: Mapping[int, Trial], facts: Mapping[str, Any]) -> None:
+def show_sizes(report: Replication, run: Mapping[int, Trial], facts: Mapping[str, Any]) -> None:
     sizes, peak = by_size(run), facts["most_iterations"]
     report.record("published.run", sizes[["iterations", "mean_training", "mean_test"]])
     figure, (errors, iterations) = new_figure(2, height=2.9)
@@ -85,7 +86,7 @@ def show_sizes(report: Report, run: Mapping[int, Trial], facts: Mapping[str, Any
     )
 
 
-def show_errors(report: Report, trial: Trial, facts: Mapping[str, Any]) -> None:
+def show_errors(report: Replication, trial: Trial, facts: Mapping[str, Any]) -> None:
     """Figures 7 and 8. A bar is one patient's, so without `public = true` only the table appears."""
     bounds, nodes = facts["worst_error"], trial.model.hidden[0]
     if report.public:
@@ -122,7 +123,7 @@ def show_errors(report: Report, trial: Trial, facts: Mapping[str, Any]) -> None:
     report.table("errors", frame, f"Absolute relative error with {nodes} hidden nodes, in one seeded run.", ".1%")
 
 
-def show_reruns(report: Report, found: Mapping[str, Any], facts: Mapping[str, Any]) -> None:
+def show_reruns(report: Replication, found: Mapping[str, Any], facts: Mapping[str, Any]) -> None:
     report.record("published.reruns", found)
     figure, axes = new_figure(height=2.4)
     rows = [(measure, part) for part in PARTS for measure in ("median", "worst")]

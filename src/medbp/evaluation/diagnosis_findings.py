@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_curve
 
+from medbp.cohort import Cohort
 from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
 from medbp.evaluation.comparison import Comparison
 from medbp.metrics.arrays import Floats, Ints, Mask
@@ -14,7 +15,6 @@ from medbp.metrics.estimate import mean
 from medbp.metrics.intervals import UNDEFINED, Interval
 from medbp.metrics.risk_metrics import CUT_OFF, Events, auc
 
-MODELS = ("regression", "paper_network", "tuned_network")
 FALSE_POSITIVE_RATES = np.linspace(0, 1, 51)
 MOST_BATCHES = 200  # the largest are used, as each takes a pass over the rows
 
@@ -53,7 +53,7 @@ def false_positives_by(comparison: Comparison, disease: pd.Series) -> pd.DataFra
         rows = (disease == name).to_numpy() & (comparison.y == 0)
         if count_patients(comparison.groups[rows]) >= FEWEST_PATIENTS:
             table[name] = {"rows": int(rows.sum())} | {
-                model: share_called(comparison, model, rows, True) for model in MODELS
+                model: share_called(comparison, model, rows, True) for model in comparison.contenders
             }
     return pd.DataFrame.from_dict(table, orient="index")
 
@@ -78,8 +78,26 @@ def batch_effect(comparison: Comparison, batch: pd.Series) -> BatchEffect:
     compared = np.isin(codes, largest_mixed)
     part = comparison.among(compared)
     part = replace(part, folds=part.folds * len(rows) + codes[compared])  # an AUC pairs rows of one fold only
-    within = {model: part.main_score(model) if compared.any() else UNDEFINED for model in MODELS}
+    within = {model: part.main_score(model) if compared.any() else UNDEFINED for model in comparison.contenders}
     return BatchEffect(len(rows), int(mixed.sum()), int(rows[mixed].sum()), comparison.interval(alone, "rank"), within)
+
+
+@dataclass(frozen=True)
+class DiagnosisFindings:
+    prevalence: float
+    decision_curve: pd.DataFrame
+    batch: BatchEffect | None
+    comparators: pd.DataFrame | None
+
+
+def diagnosis_findings(comparison: Comparison, cohort: Cohort) -> DiagnosisFindings:
+    batch, comparator = cohort.spec.batch, cohort.spec.comparator
+    return DiagnosisFindings(
+        float(comparison.y.mean()),
+        comparison.decision_curves(comparison.contenders),
+        batch_effect(comparison, cohort.extras[batch]) if batch else None,
+        false_positives_by(comparison, cohort.extras[comparator]) if comparator else None,
+    )
 
 
 def _training_prevalence(y: Floats, batch: Ints, folds: Ints) -> Floats:

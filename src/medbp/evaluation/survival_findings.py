@@ -1,11 +1,15 @@
-"""What happened to the thirds of held-out risk."""
+"""Further questions for a survival comparison: the thirds of held-out risk, and the competing event."""
+
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
+from medbp.cohort import Cohort
 from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.evaluation.censoring import FollowUp
 from medbp.evaluation.comparison import Comparison
+from medbp.evaluation.hazards import COMPETING, EVENT
 from medbp.evaluation.models import RIVALS
 from medbp.evaluation.tasks import Survival
 from medbp.metrics.arrays import Floats
@@ -14,8 +18,38 @@ from medbp.metrics.intervals import UNDEFINED, Interval, combine
 GROUPS = ("low", "middle", "high")
 
 
-def rivals_risk_groups(comparison: Comparison) -> dict[str, pd.DataFrame]:
-    return {model: risk_groups(comparison, model) for model in RIVALS}
+@dataclass(frozen=True)
+class CompetingEvents:
+    count: int  # by the horizon
+    risk: float  # of the event by the horizon: Aalen and Johansen's cumulative incidence
+    risk_if_censored: float  # one minus Kaplan-Meier
+
+
+@dataclass(frozen=True)
+class SurvivalFindings:
+    decision_curve: pd.DataFrame
+    competing: CompetingEvents
+    risk_by_group: dict[str, pd.Series]  # at the horizon
+    risk_curves: dict[str, pd.DataFrame] = field(repr=False)
+
+
+def survival_findings(comparison: Comparison, cohort: Cohort) -> SurvivalFindings:
+    curves = {model: risk_groups(comparison, model) for model in RIVALS}
+    return SurvivalFindings(
+        comparison.decision_curves(comparison.contenders),
+        competing_events(cohort.y, float(cohort.spec.outcome.horizon or np.nan)),
+        {model: curve.iloc[-1] for model, curve in curves.items()},
+        curves,
+    )
+
+
+def competing_events(y: Floats, horizon: float) -> CompetingEvents:
+    time, status = y.T
+    return CompetingEvents(
+        count=int(((status == COMPETING) & (time <= horizon)).sum()),
+        risk=FollowUp(y, horizon).incidence().value,
+        risk_if_censored=FollowUp(np.column_stack([time, status == EVENT]), horizon).incidence().value,
+    )
 
 
 def risk_groups(comparison: Comparison, model: str) -> pd.DataFrame:
