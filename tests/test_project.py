@@ -12,12 +12,13 @@ from packaging.utils import canonicalize_name
 ROOT = Path(__file__).parents[1]
 MAY_IMPORT = {
     "network": set(),
-    "cohort": set(),
-    "evaluation": {"network", "cohort"},
-    "papers": {"network", "evaluation", "protocols"},
-    "protocols": {"network", "cohort", "evaluation"},
-    "lessons": {"network", "cohort", "evaluation", "protocols"},
-    "report": {"network", "cohort", "evaluation", "protocols", "lessons", "papers"},
+    "metrics": set(),
+    "cohort": {"study_folders"},
+    "evaluation": {"network", "metrics", "cohort"},
+    "papers": {"network", "metrics", "cohort", "study_folders"},
+    "report": {"metrics", "cohort", "evaluation"},
+    "lessons": {"network", "metrics", "cohort", "evaluation", "report"},
+    "studies": {"network", "metrics", "cohort", "evaluation", "papers", "report", "replication"},
 }
 
 

@@ -52,7 +52,7 @@ def start(folder):
 
     def start(cell):
         (folder / "breast.py").write_text(PARAMETERS + cell)
-        program = "import pathlib, medbp.commands.run, medbp.cli; medbp.commands.run.NOTEBOOKS = pathlib.Path(); medbp.cli.app()"
+        program = "import pathlib, medbp.study_folders as s, medbp.cli; s.NOTEBOOKS = pathlib.Path(); medbp.cli.app()"
         command = [sys.executable, "-c", program, "run", folder / "study.toml", "--out", folder / "out"]
         return subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}, stderr=subprocess.PIPE, text=True)
 

@@ -6,8 +6,8 @@ import pytest
 from commands.hospital import write_study
 from typer.testing import CliRunner
 
+from medbp import study_folders
 from medbp.cli import app
-from medbp.commands import run as runner
 from medbp.report.folder import publish, written_files
 
 RUN = ["run", "study.toml", "--out", "out"]
@@ -62,9 +62,9 @@ def test_someone_elses_report_is_not_replaced(folder):
 
 def test_a_failing_cell_fails_the_run_and_leaves_earlier_output_whole(folder, monkeypatch):
     publish(folder / "out", {"report.html": b"earlier"})
-    notebook = shutil.copytree(runner.NOTEBOOKS, folder / "notebooks") / "breast.py"
+    notebook = shutil.copytree(study_folders.NOTEBOOKS, folder / "notebooks") / "breast.py"
     notebook.write_text(notebook.read_text().replace("import numpy as np", "1 / 0"))
-    monkeypatch.setattr(runner, "NOTEBOOKS", notebook.parent)
+    monkeypatch.setattr(study_folders, "NOTEBOOKS", notebook.parent)
     result = CliRunner().invoke(app, RUN)
     assert result.exit_code == 1
     assert "ZeroDivisionError" in result.output

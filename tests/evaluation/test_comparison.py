@@ -11,7 +11,8 @@ from medbp.evaluation.comparison import cross_validate
 from medbp.evaluation.fitting import fit
 from medbp.evaluation.folds import assign_folds
 from medbp.evaluation.importance import permutation_importance
-from medbp.evaluation.models import Recipe, four_models, mean_imputer, rivals
+from medbp.evaluation.lineup import line_up
+from medbp.evaluation.models import Recipe, mean_imputer, rivals
 from medbp.evaluation.selection import Strongest
 from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
 
@@ -25,7 +26,7 @@ def planted(log_odds, rows=400, inputs=4):
 def compare(X, y, task=None, groups=None, select=None, all_four=False):
     task = task or Diagnosis()
     paper = Recipe(mean_imputer(), BPRegressor(hidden=3, max_epochs=10))
-    models = four_models(task, paper, select) if all_four else rivals(task, select)
+    models = line_up(task, paper, select) if all_four else rivals(task, select)
     return cross_validate(task, models, X, y, np.arange(len(y)) if groups is None else groups, repeats=1, seed=0)
 
 

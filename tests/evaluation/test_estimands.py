@@ -8,7 +8,8 @@ from scipy.special import expit
 from medbp.cohort import load_cohort
 from medbp.commands.predict import predict_table
 from medbp.evaluation.fitting import fit
-from medbp.evaluation.models import RIVALS, STRAIGHT, four_models, rivals
+from medbp.evaluation.lineup import line_up
+from medbp.evaluation.models import RIVALS, STRAIGHT, rivals
 from medbp.evaluation.saved_model import SavedModel
 from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
 from medbp.evaluation.validation import validate
@@ -64,7 +65,7 @@ def predict(tmp_path):
 
 
 def models(task):
-    return four_models(task, rivals(task)["regression"])
+    return line_up(task, rivals(task)["regression"])
 
 
 def validated(cohort):

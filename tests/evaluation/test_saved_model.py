@@ -10,7 +10,8 @@ from medbp.cohort import InputError, load_cohort
 from medbp.commands.predict import predict_table
 from medbp.evaluation import prediction
 from medbp.evaluation.fitting import fit
-from medbp.evaluation.models import RIVALS, four_models, rivals
+from medbp.evaluation.lineup import line_up
+from medbp.evaluation.models import RIVALS, rivals
 from medbp.evaluation.saved_model import SavedModel
 from medbp.evaluation.selection import Strongest
 from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
@@ -23,7 +24,7 @@ TASKS = {"bladder": Diagnosis(), "pathway": Continuous(), "colorectal": Survival
 def test_a_reloaded_model_predicts_what_it_did_in_memory(tmp_path, study):
     write_study(tmp_path, study)
     cohort, task = load_cohort(tmp_path / "study.toml"), TASKS[study]
-    recipes = four_models(task, rivals(task)["regression"], Strongest(3) if study == "bladder" else None)
+    recipes = line_up(task, rivals(task)["regression"], Strongest(3) if study == "bladder" else None)
     fitted = {name: fit(each, task, cohort.X, cohort.y * 1.0, cohort.groups, 0) for name, each in recipes.items()}
     (tmp_path / "model.json").write_bytes(SavedModel.of({"outcome": (cohort, fitted)}).to_json())
     endpoint = SavedModel.load(tmp_path / "model.json").endpoints["outcome"]

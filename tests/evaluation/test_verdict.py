@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from medbp.evaluation.comparison import Comparison, cross_validate
-from medbp.evaluation.models import four_models
+from medbp.evaluation.lineup import line_up
 from medbp.evaluation.tasks import Continuous, Diagnosis
 from medbp.report.wording import evidence, verdict
 
@@ -63,7 +63,7 @@ def test_a_lead_that_hangs_on_the_fit_is_no_win():
 @pytest.mark.parametrize("repeats", [1, 4])
 def test_cross_validated_intervals_carry_nadeau_and_bengios_factor(repeats):
     y, task = np.random.default_rng(0).exponential(10, 1000), Continuous()
-    baseline = {"baseline": four_models(task, None)["baseline"]}
+    baseline = {"baseline": line_up(task, None)["baseline"]}
     error = cross_validate(task, baseline, np.zeros((1000, 1)), y, np.arange(1000), repeats, 0).main_score("baseline")
     one_fold = np.abs(y - np.median(y)).var() / 200
     expected = 1.962 * np.sqrt((1 / (5 * repeats) + 200 / 800) * one_fold)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from medbp import BPClassifier
-from medbp.lessons.noise.tricks import coin_tosses, guards
+from medbp.lessons.noise import coin_tosses, guards
 from medbp.lessons.noise.tricks import tricks as noise
 
 NETWORK = BPClassifier(hidden=15, validation_fraction=0, goal=0.01, max_epochs=20)

@@ -13,7 +13,7 @@ import pandas as pd
 
 from medbp.cohort.candidates import Candidates
 from medbp.cohort.columns import read_categories, read_column
-from medbp.cohort.errors import InputError, listed, printable, quoted
+from medbp.cohort.errors import InputError, printable
 from medbp.cohort.formats import open_table
 from medbp.cohort.guards import identifying, suspect
 from medbp.cohort.guesses import Guesser, Key

@@ -1,11 +1,10 @@
-"""The four models, as recipes."""
+"""A model as a recipe, and the recipes of the two rivals."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from sklearn.base import clone
 from sklearn.impute import SimpleImputer
-from sklearn.preprocessing import FunctionTransformer
 
 from medbp.evaluation.preparation import Preparation
 from medbp.evaluation.tasks import Estimator, Task
@@ -56,18 +55,6 @@ def mean_imputer() -> Estimator:
     return SimpleImputer(keep_empty_features=True)
 
 
-def four_models(task: Task, paper_network: Recipe, select: Estimator = None) -> dict[str, Recipe]:
-    """The paper's network among its three comparators; `select` is an optional step that drops inputs."""
-    baseline = Recipe(FunctionTransformer(_no_columns), task.baseline())
-    regression, network = rivals(task, select).values()
-    return {
-        "baseline": baseline,
-        "regression": regression,
-        "paper_network": paper_network,
-        "tuned_network": network,
-    }
-
-
 def rivals(task: Task, select: Estimator = None) -> dict[str, Recipe]:
     """Regression and the tuned network: the same preparation, and the same search for a penalty."""
     return {
@@ -76,18 +63,7 @@ def rivals(task: Task, select: Estimator = None) -> dict[str, Recipe]:
     }
 
 
-def with_straight_regression(models: dict[str, Recipe]) -> dict[str, Recipe]:
-    """The models, and just before regression the same with straight lines only."""
-    entries = list(models.items())
-    entries.insert(list(models).index("regression"), (STRAIGHT, replace(models["regression"], bends=False)))
-    return dict(entries)
-
-
 def seeded(estimator: Estimator, seed: int) -> Estimator:
     """An unfitted copy in which every `random_state`, however deeply nested, is `seed`."""
     copy = clone(estimator)
     return copy.set_params(**{name: seed for name in copy.get_params() if name.endswith("random_state")})
-
-
-def _no_columns(X: Floats) -> Floats:
-    return X[:, :0]

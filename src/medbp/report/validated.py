@@ -62,7 +62,7 @@ def _discrimination(subject: Subject) -> Blocks:
     yield bending(subject)
     yield _scores(subject.named("scores"), found, f"Held-out performance{subject.scope}, with 95% intervals.")
     if found.constant_columns:
-        yield f"Constant in at least one training fold, and so without effect there: {', '.join(found.constant_columns)}."
+        yield f"Constant in some training fold, and so without effect there: {', '.join(found.constant_columns)}."
     if found.separating_columns:
         yield (
             "Has a level with one outcome only in at least one training fold; the penalty bounds its effect: "

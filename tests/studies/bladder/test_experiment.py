@@ -3,7 +3,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from medbp.evaluation.held_out import MODELS, batch_effect, by_cut_off, mean_roc
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from statsmodels.stats.proportion import proportion_confint
@@ -12,7 +11,9 @@ from studies.diagnosis_tables import cohort_of, noise
 from medbp import BPRegressor
 from medbp.cohort import InputError, load_cohort
 from medbp.evaluation.comparison import Comparison, cross_validate
-from medbp.evaluation.models import Recipe, four_models, mean_imputer
+from medbp.evaluation.diagnosis_findings import batch_effect, by_cut_off, mean_roc
+from medbp.evaluation.lineup import line_up
+from medbp.evaluation.models import Recipe, mean_imputer
 from medbp.evaluation.selection import Strongest
 from medbp.evaluation.tasks import Diagnosis
 from medbp.metrics.two_by_two import TwoByTwo, patients_needed, ppv_at
@@ -37,7 +38,7 @@ def experiment(cohort):
 
 
 def aucs(cohort):
-    models = four_models(Diagnosis(), Recipe(PREPARATION, NETWORK), Strongest(9))
+    models = line_up(Diagnosis(), Recipe(PREPARATION, NETWORK), Strongest(9))
     comparison = cross_validate(Diagnosis(), models, cohort.X, cohort.y * 1.0, cohort.groups, 1, 0)
     return [comparison.main_score(model) for model in MODELS]
 

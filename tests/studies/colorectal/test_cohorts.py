@@ -5,17 +5,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from medbp.evaluation.risk_groups import kaplan_meier, risk_groups
+from medbp.studies.colorectal.competing import competing_deaths
 
 from medbp.cohort import load_cohort
 from medbp.evaluation.comparison import Comparison, cross_validate
 from medbp.evaluation.explanation import explain
 from medbp.evaluation.models import rivals
-from medbp.evaluation.risk_groups import kaplan_meier, risk_groups
 from medbp.evaluation.tasks import Survival
 from medbp.papers import load_paper
 from medbp.studies.colorectal import examples
 from medbp.studies.colorectal.cleaning import paper_cleaning
-from medbp.studies.colorectal.competing import competing_deaths
 from medbp.studies.colorectal.models import Cox
 from medbp.studies.colorectal.records import Records
 

@@ -1,13 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from medbp.evaluation.held_out import MODELS, false_positives_by
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from studies.diagnosis_tables import cohort_of, noise
 
 from medbp import BPRegressor
 from medbp.evaluation.comparison import Comparison
+from medbp.evaluation.diagnosis_findings import false_positives_by
 from medbp.evaluation.models import Recipe
 from medbp.evaluation.tasks import Diagnosis
 from medbp.papers import load_paper

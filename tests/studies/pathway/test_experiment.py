@@ -12,7 +12,8 @@ from medbp.cohort import InputError, load_cohort
 from medbp.commands.predict import predict_table
 from medbp.evaluation import preparation
 from medbp.evaluation.comparison import cross_validate
-from medbp.evaluation.models import four_models, rivals
+from medbp.evaluation.lineup import line_up
+from medbp.evaluation.models import rivals
 from medbp.evaluation.saved_model import SavedModel
 from medbp.evaluation.tasks import Continuous
 from medbp.evaluation.validation import validate
@@ -28,7 +29,7 @@ MIMIC = Path(__file__).parents[3] / "data/mimic-demo"
 TASK = Continuous()
 # Regression stands in for the networks, which these tests do not read.
 REGRESSION = rivals(TASK)["regression"]
-MODELS = four_models(TASK, paper_network=REGRESSION) | {"tuned_network": REGRESSION}
+MODELS = line_up(TASK, paper_network=REGRESSION) | {"tuned_network": REGRESSION}
 
 
 def cohort_of(folder, table, keys, outcome='column = "stay"'):

@@ -9,8 +9,8 @@ import pandas as pd
 
 from medbp.cohort import Cohort, InputError, load_cohort
 from medbp.cohort.sample_size import minimum_sample_size
+from medbp.lessons.noise import coin_tosses
 from medbp.lessons.noise.coin_tosses import INPUTS, Patients
-from medbp.lessons.noise.tricks import coin_tosses
 from medbp.lessons.truths import HORIZON
 from medbp.metrics.arrays import Floats
 

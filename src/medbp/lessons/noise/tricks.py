@@ -17,8 +17,8 @@ from medbp.evaluation.models import Recipe, seeded
 from medbp.evaluation.parallel import rerun
 from medbp.evaluation.selection import Strongest
 from medbp.evaluation.tasks import Diagnosis, Estimator
+from medbp.lessons.noise import coin_tosses
 from medbp.lessons.noise.coin_tosses import Patients
-from medbp.lessons.noise.tricks import coin_tosses
 from medbp.metrics.arrays import Floats, Ints
 from medbp.metrics.intervals import Interval, exact, rerun_mean
 from medbp.metrics.risk_metrics import CUT_OFF
