@@ -144,6 +144,24 @@ def test_the_spec_gives_the_horizon(people, load, rng):
         load(people, "colorectal", inputs=["age", "x"])
 
 
+def test_an_input_must_not_give_recurrence_away(people, load, rng):
+    people["back"] = rng.choice(["yes", "no"], 200)
+    people["x"], people["when"] = people["back"], np.ceil(people["time"] * rng.uniform(0.1, 1, 200))
+    recurrence = {"time": "when", "event": "back", "event_value": "yes"}
+    assert load(people, "colorectal", recurrence=recurrence).recurrence
+    with pytest.raises(InputError, match=r'"x" alone gives .* with recurrence as the outcome'):
+        load(people, "colorectal", inputs=["age", "x"], recurrence=recurrence)
+
+
+def test_the_external_table_has_codes_of_its_own(people, load, tmp_path):
+    other = people[100:].assign(age=people["age"].mask(people.index >= 190, 999))
+    other.to_csv(tmp_path / "other.csv", index=False)
+    with pytest.raises(InputError, match=r'"age" of other\.csv has 999') as error:
+        load(people[:100], external="other.csv")
+    cohort = load(people[:100], external="other.csv", missing=offered(error, "missing"))
+    assert cohort.external.inputs["age"].isna().sum() == 10
+
+
 def test_cells_that_only_one_class_has_filled_or_empty_are_a_leak():
     for rng in map(np.random.default_rng, SEEDS):
         y, values = follow_up(rng), rng.normal(size=400)

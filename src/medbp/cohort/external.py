@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from medbp.cohort.codes import check_codes
 from medbp.cohort.cohort import Cohort
 from medbp.cohort.enough import check_enough
 from medbp.cohort.errors import InputError, listed, quoted
@@ -58,7 +59,8 @@ def load_external(cohorts: list[Cohort], first: Rows, file: str) -> Cohort:
 
     columns = {name: read[name].column for name in shared + [known.name for known in extras.columns]}
     grouping = group_rows(rows, [columns[name].values for name in shared])
-    notes = []
+    amounts = (known.name for known in inputs.columns if known.kind == "number")
+    notes = check_codes(rows.table, {name: np.asarray(read[name].column.values) for name in amounts}, spec.allow)
     if lacking := [name for name in cohort.inputs if name not in shared]:
         notes.append(f"The external table lacks {listed(lacking)}, so it is compared on the other inputs.")
     for name in shared:

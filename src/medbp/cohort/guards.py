@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 
 import numpy as np
+import pandas as pd
 
 from medbp.cohort.codes import check_codes
 from medbp.cohort.cohort import Cohort
@@ -94,9 +95,22 @@ def suspect(table: Table, name: str, column: Column, leak: LeakTest) -> Finding 
     return finding
 
 
-def check_inputs(spec: Spec, table: Table, columns: dict[str, Column], leak: LeakTest) -> list[str]:
+def recurrence_leaks(recurrence: Cohort) -> dict[str, Finding]:
+    """The inputs that give recurrence away, which they can do while saying little about death."""
+    frame, found = recurrence.inputs, {}
+    leak = LeakTest("survival", recurrence.y, recurrence.patients, frame.shape[1], recurrence.spec.outcome.horizon)
+    for known in recurrence.schema.columns:
+        values = pd.Categorical(frame[known.name]) if known.kind == "category" else frame[known.name].to_numpy(float)
+        if (finding := leak(Column(known.kind, values))) and finding.refuse:
+            found[known.name] = Finding(f"{finding.reason}, with recurrence as the outcome")
+    return found
+
+
+def check_inputs(
+    spec: Spec, table: Table, columns: dict[str, Column], leak: LeakTest, flagged: dict[str, Finding] | None = None
+) -> list[str]:
     """Refuse flagged inputs that the spec does not allow. Returns notes."""
-    findings = {name: suspect(table, name, column, leak) for name, column in columns.items()}
+    findings = {name: suspect(table, name, column, leak) for name, column in columns.items()} | (flagged or {})
     allowed = set(map(fold, spec.allow))
     numbers = {  # an input that has to go needs no further question
         name: np.asarray(column.values)

@@ -18,6 +18,7 @@ from medbp.cohort.guards import (
     check_roles,
     check_variation,
     check_width,
+    recurrence_leaks,
 )
 from medbp.cohort.leaks import LeakTest
 from medbp.cohort.new_patients import read_new_patients
@@ -119,7 +120,8 @@ def _load(rows: Rows, problems: Problems) -> Cohort:
     cohort, kept = cohorts[0], rows.of(rows.endpoints[0])
     leak = LeakTest(spec.kind, cohort.y, cohort.patients, len(inputs), spec.outcome.horizon)
     with problems.noted():
-        notes += check_inputs(spec, table.keep(kept), among({name: columns[name] for name in predictors}, kept), leak)
+        used = among({name: columns[name] for name in predictors}, kept)
+        notes += check_inputs(spec, table.keep(kept), used, leak, recurrence_leaks(cohorts[1]) if cohorts[1:] else None)
     if not all_read:
         problems.refuse()
     with problems.noted():
