@@ -49,7 +49,7 @@ def test_concordance_up_to_the_horizon_matches_r(table):
 
 def test_predicted_incidences_match_a_multistate_coxph(table):
     x, y = table
-    model = Survival(HORIZON).regression(penalty=0, rows=300).fit(x[:, np.newaxis], y)
+    model = Survival(HORIZON).regression(x[:, np.newaxis], y)(0, None)
     assert [cause.coef_[0] for cause in model.causes_] == pytest.approx([0.68996351, 0.02178272], abs=0.02)
     risks = model.predict_incidence(np.array([[-1.0], [0], [1]]))[:, -1]
     assert risks == pytest.approx([0.2726929832, 0.4581196552, 0.6769273838], abs=0.012)  # R breaks ties as Breslow

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from medbp.evaluation.comparison import Comparison, cross_validate
+from medbp.evaluation.findings import Contest
 from medbp.evaluation.lineup import line_up
 from medbp.evaluation.tasks import Continuous, Diagnosis
 from medbp.report.wording import evidence, verdict
@@ -20,7 +21,11 @@ def contest(task, rows, regression, network):
         seen = signal + np.outer(sizes, rng.normal(size=rows))
         return stats.norm.cdf(seen) if task == Diagnosis() else np.repeat(20 + seen[..., np.newaxis], 4, axis=2)
 
-    found = {"regression": predictions(regression), "tuned_network": predictions(network)}
+    found = {
+        "baseline": predictions(np.add(network, 9)),
+        "regression": predictions(regression),
+        "tuned_network": predictions(network),
+    }
     return Comparison(task, y, np.arange(rows), np.zeros((np.size(network), rows), dtype=int), found)
 
 
@@ -43,9 +48,10 @@ def contest(task, rows, regression, network):
 )
 def test_the_sentence_says_what_the_interval_shows(task, rows, regression, network, winner, sentence):
     comparison = contest(task, rows, regression, network)
-    assert (comparison.winner, verdict(comparison)) == (winner, sentence.format(task.regression_name))
-    assert ("includes zero" in evidence(comparison)) == (winner == "neither")
-    assert ("rules out" in evidence(comparison)) == ("matter" in sentence)
+    found = Contest.of(comparison)
+    assert (found.winner, verdict(found, task)) == (winner, sentence.format(task.regression_name))
+    assert ("includes zero" in evidence(found, task)) == (winner == "neither")
+    assert ("rules out" in evidence(found, task)) == ("matter" in sentence)
 
 
 @pytest.mark.parametrize(("regression", "network"), [(0.35, 0.1), (0.1, 0.35)])

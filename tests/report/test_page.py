@@ -10,8 +10,10 @@ from PIL import Image
 
 from medbp.cohort import InputError
 from medbp.metrics.intervals import Interval
+from medbp.report.blocks import Chart, Heading, Table
 from medbp.report.charts import forest
 from medbp.report.folder import publish
+from medbp.report.html import html
 from medbp.report.page import Page
 
 AWKWARD = ["<script>alert(1)</script>", "=1+1", r"$\broken{$", "癌胚抗原"]
@@ -20,11 +22,11 @@ AWKWARD = ["<script>alert(1)</script>", "=1+1", r"$\broken{$", "癌胚抗原"]
 def test_users_text_stays_text(tmp_path):
     page, frame = Page(tmp_path), pd.DataFrame({"effect": [Interval(1, 0, 2)] * 4}, index=AWKWARD)
     with warnings.catch_warnings(action="error"):  # a missing glyph warns
-        page.figure("forest", forest(frame, "label"), AWKWARD[0], AWKWARD[0])
-    page.table("table", frame.rename_axis("Input"), AWKWARD[0])
-    page.say(AWKWARD[0])
+        page.show(Chart("forest", forest(frame, "label"), AWKWARD[0], AWKWARD[0]))
+    page.show(Table.of("table", frame.rename_axis("Input"), AWKWARD[0]))
+    page.show(AWKWARD[0])
     page.save()
-    assert not any("<script" in block.html() for block in page.blocks)
+    assert not any("<script" in html(block) for block in page.blocks)
     with zipfile.ZipFile(tmp_path / "tables/tables.xlsx") as workbook:
         assert b"<f>" not in workbook.read("xl/worksheets/sheet1.xml")
     assert pd.read_excel(tmp_path / "tables/tables.xlsx", header=2, engine="calamine")["Input"].tolist() == AWKWARD
@@ -46,7 +48,7 @@ def test_undefined_results_are_null(tmp_path):
 def test_a_cell_run_twice_shows_its_table_once(tmp_path):
     page = Page(tmp_path)
     for value in (1, 2):
-        page.table("table", pd.DataFrame({"x": [value]}), "Caption.")
+        page.show(Table.of("table", pd.DataFrame({"x": [value]}), "Caption."))
     assert [block.rows for block in page.blocks] == [[["2"]]]
 
 
@@ -78,9 +80,9 @@ def test_a_full_disk_leaves_earlier_output_whole(tmp_path, monkeypatch):
 def test_a_sentence_is_kept_once_in_each_section(tmp_path):
     page = Page(tmp_path)
     for title in ("Death", "Recurrence", "Death"):  # the first cell is run again
-        page.section(title)
-        page.say("A note.")
-    assert [block.text for block in page.blocks] == ["Death", "A note.", "Recurrence", "A note."]
+        page.show(Heading(title))
+        page.show("A note.")
+    assert page.blocks == [Heading("Death"), "A note.", Heading("Recurrence"), "A note."]
 
 
 def test_a_damaged_ledger_is_refused(tmp_path):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from medbp.cohort.enough import FOLDS
-from medbp.evaluation.fitting import Fitted, fit
+from medbp.evaluation.fitting import Fitted, Fitter
 from medbp.evaluation.folds import assign_folds
 from medbp.evaluation.models import STRAIGHT, Recipe
 from medbp.evaluation.parallel import stream_each
@@ -178,6 +178,7 @@ def _fit_and_predict(
 ) -> tuple[Floats, dict[str, tuple[Fitted, Floats]]]:
     held_out, seed = split
     train = X[~held_out], y[~held_out], groups[~held_out]
-    fitted = {name: fit(recipe.for_rows(~held_out), task, *train, seed) for name, recipe in models.items()}
+    fitter = Fitter(task, X, y, groups, seed, ~held_out)
+    fitted = {name: fitter.fit(recipe) for name, recipe in models.items()}
     outcome = task.for_scoring(*train)(X[held_out], y[held_out])
     return outcome, {name: (model, model.predict(X[held_out])) for name, model in fitted.items()}

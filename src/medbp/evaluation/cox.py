@@ -4,13 +4,16 @@ Hazard ratios and tests come from lifelines (see coefficients.py), but its Schoe
 is quadratic in the rows, so they are here too. The tests hold the two together.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import Self
 
 import numpy as np
-from scipy import optimize
 from sklearn.base import BaseEstimator
 
+from medbp.evaluation.ridge import RidgePath
 from medbp.metrics.arrays import Floats
+from medbp.network.objective import Landscape, Point
 
 
 class RidgeCox(BaseEstimator):
@@ -20,22 +23,16 @@ class RidgeCox(BaseEstimator):
     Nelson-Aalen curve, the same for everyone.
     """
 
+    coef_: Floats
+    times_: Floats
+    cumulative_hazard_: Floats
+
     def __init__(self, penalty: float = 0.0) -> None:
         self.penalty = penalty
 
     def fit(self, X: Floats, y: Floats) -> Self:
-        risk_sets = _RiskSets(y)
-
-        def objective(coef: Floats) -> tuple[float, Floats]:
-            loss, slope = risk_sets.loss_and_slope(X @ coef)
-            return (loss + self.penalty * float(coef @ coef)) / len(X), (slope @ X + 2 * self.penalty * coef) / len(X)
-
-        self.coef_ = np.zeros(X.shape[1])
-        if X.shape[1]:
-            tolerances = {"ftol": 1e-12, "gtol": 1e-7, "maxiter": 300}
-            self.coef_ = optimize.minimize(objective, self.coef_, jac=True, method="L-BFGS-B", options=tolerances).x
-        self.times_ = risk_sets.times
-        self.cumulative_hazard_ = np.cumsum(risk_sets.hazard(_relative_hazard(X @ self.coef_)))
+        fitted = cox_path(X, y)(self.penalty, None)
+        self.coef_, self.times_, self.cumulative_hazard_ = fitted.coef_, fitted.times_, fitted.cumulative_hazard_
         return self
 
     def baseline_hazard(self, times: Floats) -> Floats:
@@ -44,6 +41,19 @@ class RidgeCox(BaseEstimator):
 
     def predict_survival(self, X: Floats, times: Floats) -> Floats:
         return np.asarray(np.exp(-np.outer(_relative_hazard(X @ self.coef_), self.baseline_hazard(times))))
+
+
+def cox_path(X: Floats, y: Floats) -> Callable[[float, object], RidgeCox]:
+    risk_sets = _RiskSets(y)
+    path = RidgePath(partial(_PartialLikelihood, risk_sets), X, curvature=max(y[:, 1].sum(), 1) / len(y))
+
+    def fitted(penalty: float, _: object) -> RidgeCox:
+        cox = RidgeCox(penalty)
+        cox.coef_, cox.times_ = path(penalty)[0], risk_sets.times
+        cox.cumulative_hazard_ = np.cumsum(risk_sets.hazard(_relative_hazard(X @ cox.coef_)))
+        return cox
+
+    return fitted
 
 
 def schoenfeld_residuals(X: Floats, y: Floats, coef: Floats) -> Floats:
@@ -63,7 +73,7 @@ def score_tests(X: Floats, y: Floats) -> Floats:
 
 
 def _relative_hazard(score: Floats) -> Floats:
-    return np.asarray(np.exp(np.clip(score, -200, 200)))
+    return np.asarray(np.exp(score.clip(-200, 200)))
 
 
 class _RiskSets:
@@ -100,3 +110,13 @@ class _RiskSets:
 
     def _per_time(self, per_event: Floats) -> Floats:
         return np.asarray(np.bincount(self.event_index, per_event, len(self.times)), dtype=float)
+
+
+class _PartialLikelihood(Landscape):
+    def __init__(self, risk_sets: _RiskSets, X: Floats) -> None:
+        self.risk_sets, self.X, self.penalised = risk_sets, X, np.ones(X.shape[1])
+
+    def at(self, weights: Floats) -> Point:
+        loss, slope = self.risk_sets.loss_and_slope(self.X @ weights)
+        rows, pull = len(self.X), self.l2 * weights
+        return Point(weights, loss / rows + float(pull @ weights), slope @ self.X / rows + 2 * pull)

@@ -3,21 +3,20 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property
 
 import numpy as np
 
 from medbp.evaluation.folds import assign_folds, thin
 from medbp.evaluation.models import Recipe
 from medbp.evaluation.tasks import Coding, Estimator, Task
+from medbp.evaluation.tasks.base import Loss
 from medbp.metrics.arrays import Floats, Ints, Mask
 
 PENALTIES = (1000, 300, 100, 30, 10, 3, 1, 0.3, 0.1, 0.03, 0.01)
 INNER_FOLDS = 3
 MOST_TUNING_ROWS = 5000  # a penalty acts as a prior, so one chosen on a subset serves the whole
 OVERFITTED = 1.1  # once the inner loss is this multiple of the best, weaker penalties are not tried
-
-InnerFold = tuple[Recipe, Mask, Floats]  # the recipe for its training rows, those rows, and all rows prepared
 
 
 @dataclass(frozen=True)
@@ -48,50 +47,105 @@ class Fitted:
 
 def fit(recipe: Recipe, task: Task, X: Floats, y: Floats, groups: Ints, seed: int) -> Fitted:
     """Fit every step of the recipe, the choice of penalty included, on these rows alone."""
-    rng, codings = np.random.default_rng(seed), task.codings(y, tuned=bool(recipe.penalised))
-    setting = Setting(codings[0])
-    if recipe.penalised or task.always_needs_inner_folds:
-        rows = thin(task.strata(y), groups, MOST_TUNING_ROWS, rng)
-        setting = _tune(recipe.for_rows(rows), task, X[rows], y[rows], groups[rows], codings, rng)
-    preparation = replace(recipe, bends=setting.bends).prepare(X, y, groups, seed)
-    return replace(_train(recipe, task, preparation.transform(X), y, setting, rng), preparation=preparation)
+    return Fitter(task, X, y, groups, seed).fit(recipe)
 
 
-def _tune(
-    recipe: Recipe, task: Task, X: Floats, y: Floats, groups: Ints, codings: list[Coding], rng: np.random.Generator
-) -> Setting:
-    """The setting with the least loss in inner folds."""
-    folds = assign_folds(task.strata(y), groups, INNER_FOLDS, rng)
-    original_order = np.argsort(np.argsort(folds, kind="stable"))
-    loss_of = task.loss_of(task.for_scoring(X, y, groups)(X, y))
-    tried: list[tuple[float, Setting]] = []
+class Fitter:
+    """Fits recipes to the rows marked `train`, or to all. What recipes have in common is done once.
 
-    def inner_fold(train: Mask, bends: bool) -> InnerFold:
-        inner = replace(recipe.for_rows(train), starts=1, bends=bends)
-        return inner, train, inner.prepare(X[train], y[train], groups[train], 0).transform(X)
+    That is the inner folds, each preparation and each search. A result is the same whatever was fitted before it.
+    """
 
-    def held_out_loss(splits: list[InnerFold], setting: Setting, penalty: float | None) -> float | None:
-        setting = replace(setting, penalty=penalty)
-        held_out = [
-            _train(inner, task, ready[train], y[train], setting, rng).predict_prepared(ready[~train])
-            for inner, train, ready in splits
-        ]
-        if penalty not in (None, PENALTIES[-1]) and any(map(task.collapsed, held_out)):
-            return None
-        predictions = np.concatenate(held_out)[original_order]
-        loss = float(loss_of(predictions).mean())
-        tried.append((loss, replace(setting, coding=setting.coding.corrected(y, predictions))))
-        return loss
+    def __init__(self, task: Task, X: Floats, y: Floats, groups: Ints, seed: int, train: Mask | None = None) -> None:
+        self.task, self.X, self.y, self.groups, self.seed = task, X, y, groups, seed
+        self.rows = np.arange(len(y)) if train is None else np.flatnonzero(train)
+        self._preparations: dict[tuple[object, ...], tuple[Estimator, Floats]] = {}
+        self._searches: dict[tuple[object, ...], list[tuple[float, Setting]]] = {}
 
-    widths = None
-    for bends in (False, True) if recipe.bends else (False,):
-        splits = [inner_fold(folds != fold, bends) for fold in np.unique(folds)]
-        if widths == (widths := [ready.shape[1] for *_, ready in splits]):  # no input can bend
-            break
-        for coding in codings:
-            loss_at = partial(held_out_loss, splits, Setting(coding, bends))
-            _search_penalties(loss_at) if recipe.penalised else loss_at(None)
-    return min(tried, key=lambda trial: trial[0])[1]
+    def fit(self, recipe: Recipe) -> Fitted:
+        codings = self.task.codings(self.y[self.rows], tuned=bool(recipe.penalised))
+        setting = Setting(codings[0])
+        if recipe.penalised or self.task.always_needs_inner_folds:
+            shapes = [replace(recipe, bends=False)]
+            if recipe.bends and self._widths(recipe) != self._widths(shapes[0]):  # some input can bend
+                shapes.append(recipe)
+            tried = [trial for shape in shapes for coding in codings for trial in self._search(shape, coding)]
+            setting = min(tried, key=lambda trial: trial[0])[1]
+        preparation, prepared = self._prepare(replace(recipe, bends=setting.bends), self.rows)
+        fit_at = self._path(recipe, setting, prepared, self.rows)
+        return replace(fit_at(setting.penalty, recipe.starts), preparation=preparation)
+
+    @cached_property
+    def _inner_folds(self) -> list[tuple[Ints, Ints]]:
+        """For each, the rows that are trained on and those that are held out."""
+        rng, strata = np.random.default_rng(self.seed), self.task.strata(self.y)
+        rows = self.rows[thin(strata[self.rows], self.groups[self.rows], MOST_TUNING_ROWS, rng)]
+        folds = assign_folds(strata[rows], self.groups[rows], INNER_FOLDS, rng)
+        return [(rows[folds != fold], rows[folds == fold]) for fold in np.unique(folds)]
+
+    @cached_property
+    def _scoring(self) -> tuple[Floats, Loss]:
+        """The outcomes of the held-out rows, one inner fold after another, and the loss of predictions for them."""
+        rows = np.concatenate([held_out for _, held_out in self._inner_folds])
+        X, y = self.X[rows], self.y[rows]
+        return y, self.task.loss_of(self.task.for_scoring(X, y, self.groups[rows])(X, y))
+
+    def _search(self, recipe: Recipe, coding: Coding) -> list[tuple[float, Setting]]:
+        """Each penalty that was tried, with its loss in the inner folds."""
+        key = (recipe.penalised, recipe.estimator, id(recipe.target), *_preparing(recipe), coding)
+        if key in self._searches:
+            return self._searches[key]
+        tried = self._searches[key] = []
+        y, loss_of = self._scoring
+        folds = []
+        for train, held_out in self._inner_folds:
+            preparation, prepared = self._prepare(recipe, train)
+            folds.append(
+                (self._path(recipe, Setting(coding), prepared, train), preparation.transform(self.X[held_out]))
+            )
+
+        def loss_at(penalty: float | None) -> float | None:
+            held_out = [fit_at(penalty, 1).predict_prepared(prepared) for fit_at, prepared in folds]
+            if penalty not in (None, PENALTIES[-1]) and any(map(self.task.collapsed, held_out)):
+                return None
+            predictions = np.concatenate(held_out)
+            loss = float(loss_of(predictions).mean())
+            tried.append((loss, Setting(coding.corrected(y, predictions), recipe.bends, penalty)))
+            return loss
+
+        _search_penalties(loss_at) if recipe.penalised else loss_at(None)
+        return tried
+
+    def _widths(self, recipe: Recipe) -> list[int]:
+        return [self._prepare(recipe, train)[1].shape[1] for train, _ in self._inner_folds]
+
+    def _prepare(self, recipe: Recipe, rows: Ints) -> tuple[Estimator, Floats]:
+        """The preparation that these rows teach, and the rows prepared."""
+        key = (*_preparing(recipe), rows.tobytes())
+        if key not in self._preparations:
+            X = self.X[rows]
+            preparation = recipe.prepare(X, self.y[rows], self.groups[rows], self.seed)
+            self._preparations[key] = preparation, preparation.transform(X)
+        return self._preparations[key]
+
+    def _path(
+        self, recipe: Recipe, setting: Setting, prepared: Floats, rows: Ints
+    ) -> Callable[[float | None, int], Fitted]:
+        """A function from a penalty and a number of starts to a model of prepared inputs."""
+        target = (self.y if recipe.target is None else recipe.target)[rows]
+        coding, rng = setting.coding.fit(target), np.random.default_rng([self.seed, int(rows.sum())])
+        path = recipe.path(prepared, coding.encode(target))
+
+        def fit_at(penalty: float | None, starts: int) -> Fitted:
+            estimators = [path(penalty or 0.0, rng) for _ in range(starts)]
+            return Fitted(self.task, None, estimators, Setting(coding, setting.bends, penalty))
+
+        return fit_at
+
+
+def _preparing(recipe: Recipe) -> tuple[object, ...]:
+    """All that decides a recipe's preparation."""
+    return recipe.preparation, recipe.select, recipe.bends
 
 
 def _search_penalties(loss_at: Callable[[float], float | None]) -> None:
@@ -105,14 +159,3 @@ def _search_penalties(loss_at: Callable[[float], float | None]) -> None:
     if len(losses) > 1:  # one step of the grid can move a network's calibration slope from 0.9 to 1.3
         best, second, *_ = sorted(losses, key=losses.__getitem__)
         loss_at(float(f"{math.sqrt(best * second):.2g}"))
-
-
-def _train(
-    recipe: Recipe, task: Task, prepared: Floats, y: Floats, setting: Setting, rng: np.random.Generator
-) -> Fitted:
-    """A model of prepared inputs."""
-    target = y if recipe.target is None else recipe.target
-    coding = setting.coding.fit(target)
-    seeds = rng.integers(2**31, size=recipe.starts).tolist()
-    estimators = [recipe.build(setting.penalty, len(y), seed).fit(prepared, coding.encode(target)) for seed in seeds]
-    return Fitted(task, None, estimators, replace(setting, coding=coding))

@@ -1,5 +1,6 @@
 """From a hazard model for each cause to the cumulative incidence of the event."""
 
+from collections.abc import Callable
 from copy import copy
 from typing import Any, Self
 
@@ -8,6 +9,7 @@ from sklearn.base import BaseEstimator
 
 from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.evaluation.cox import RidgeCox
+from medbp.evaluation.ridge import Path
 from medbp.metrics.arrays import Floats
 
 CENSORED, EVENT, COMPETING = range(3)
@@ -25,8 +27,8 @@ class CauseHazards(BaseEstimator):
     Predictions are (n, STEPS), at `time_grid(horizon)`.
     """
 
-    def __init__(self, hazard: Any, horizon: float, random_state: int | None = None) -> None:
-        self.hazard, self.horizon, self.random_state = hazard, horizon, random_state
+    def __init__(self, hazard: Any, horizon: float) -> None:
+        self.hazard, self.horizon = hazard, horizon
 
     @classmethod
     def of(cls, causes: list[Any], horizon: float) -> Self:
@@ -36,10 +38,15 @@ class CauseHazards(BaseEstimator):
         return hazards
 
     def fit(self, X: Floats, y: Floats) -> Self:
-        time, status = np.minimum(y[:, 0], self.horizon), np.where(y[:, 0] <= self.horizon, y[:, 1], CENSORED)
-        causes = (EVENT, COMPETING) if COMPETING in status else (EVENT,)
-        self.causes_ = [self._fit_cause(X, np.column_stack([time, status == cause])) for cause in causes]
+        self.causes_ = [_crude(X, each) or copy(self.hazard).fit(X, each) for each in _by_cause(y, self.horizon)]
         return self
+
+    @classmethod
+    def path(
+        cls, hazard_path: Callable[[Floats, Floats], Path], X: Floats, y: Floats, horizon: float
+    ) -> Callable[[float, np.random.Generator], Self]:
+        causes = [_crude(X, each) or hazard_path(X, each) for each in _by_cause(y, horizon)]
+        return lambda penalty, rng: cls.of([each(penalty, rng) if callable(each) else each for each in causes], horizon)
 
     def predict_incidence(self, X: Floats) -> Floats:
         """Those who leave in each step are shared between the causes in proportion to their hazards."""
@@ -54,12 +61,16 @@ class CauseHazards(BaseEstimator):
         """The chance of neither event."""
         return np.asarray(self._survivals(X).prod(axis=0))
 
-    def _fit_cause(self, X: Floats, y: Floats) -> Any:
-        if y[:, 1].sum() < FEWEST_PATIENTS or not y[:, 0].any():  # too little to tell one patient from another
-            return RidgeCox().fit(np.zeros_like(X), y)
-        model = copy(self.hazard)
-        model.random_state = self.random_state
-        return model.fit(X, y)
-
     def _survivals(self, X: Floats) -> Floats:
         return np.array([cause.predict_survival(X, time_grid(self.horizon)) for cause in self.causes_])
+
+
+def _by_cause(y: Floats, horizon: float) -> list[Floats]:
+    time, status = np.minimum(y[:, 0], horizon), np.where(y[:, 0] <= horizon, y[:, 1], CENSORED)
+    causes = (EVENT, COMPETING) if COMPETING in status else (EVENT,)
+    return [np.column_stack([time, status == cause]) for cause in causes]
+
+
+def _crude(X: Floats, y: Floats) -> RidgeCox | None:
+    """One curve for everyone, if there is too little to tell one patient from another."""
+    return RidgeCox().fit(np.zeros_like(X), y) if y[:, 1].sum() < FEWEST_PATIENTS or not y[:, 0].any() else None

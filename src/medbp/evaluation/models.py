@@ -1,14 +1,15 @@
 """A model as a recipe, and the recipes of the two rivals."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sklearn.base import clone
 from sklearn.impute import SimpleImputer
 
 from medbp.evaluation.preparation import Preparation
+from medbp.evaluation.ridge import Path
 from medbp.evaluation.tasks import Estimator, Task
-from medbp.metrics.arrays import Floats, Ints, Mask
+from medbp.metrics.arrays import Floats, Ints
 
 STARTS = 3
 RIVALS = ("regression", "tuned_network")
@@ -20,14 +21,14 @@ class Recipe:
     """How to make a model: a scikit-learn transformer, then an estimator, both still unfitted.
 
     Without a transformer the inputs get `Preparation`, on the columns that `select` keeps if it is given, and with
-    `bends` if the inner folds favour them. Give either a fixed `estimator`, or `penalised(penalty, rows)` to have inner
+    `bends` if the inner folds favour them. Give either a fixed `estimator`, or a `penalised(X, y)` path to have inner
     folds choose the penalty. `target`, one row per row of the cohort, replaces the outcome in training (a paper's own
     coding).
     """
 
     preparation: Estimator = None
     estimator: Estimator = None
-    penalised: Callable[[float, int], Estimator] | None = None
+    penalised: Callable[[Floats, Floats], Path] | None = None
     starts: int = 1
     target: Floats | None = None
     select: Estimator = None
@@ -40,15 +41,11 @@ class Recipe:
         columns = None if self.select is None else clone(self.select).fit(X, y).columns_
         return Preparation.fit(X, groups, columns, self.bends)
 
-    def build(self, penalty: float | None, rows: int, seed: int) -> Estimator:
-        if self.penalised is None or penalty is None:
-            return seeded(self.estimator, seed)
-        estimator = self.penalised(penalty, rows)
-        estimator.random_state = seed  # it is new, and cloning would cost a tenth of a small fit
-        return estimator
-
-    def for_rows(self, rows: Mask) -> "Recipe":
-        return self if self.target is None else replace(self, target=self.target[rows])
+    def path(self, X: Floats, y: Floats) -> Path:
+        """A fixed estimator ignores the penalty."""
+        if self.penalised:
+            return self.penalised(X, y)
+        return lambda _, rng: seeded(self.estimator, int(rng.integers(2**31))).fit(X, y)
 
 
 def mean_imputer() -> Estimator:

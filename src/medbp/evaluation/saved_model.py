@@ -20,6 +20,7 @@ from medbp.evaluation.hazards import CauseHazards
 from medbp.evaluation.migration import from_format_1
 from medbp.evaluation.models import RIVALS
 from medbp.evaluation.preparation import Preparation
+from medbp.evaluation.ridge import Regression
 from medbp.evaluation.tasks import TASKS, Coding, Continuous, Diagnosis, Estimator, Survival, Task
 from medbp.evaluation.tasks.continuous import AmountCoding, covered
 from medbp.metrics.arrays import Floats
@@ -45,10 +46,10 @@ class Linear(_Stored):
 
     @classmethod
     def of(cls, estimator: Estimator, task: Task) -> Self:
-        coefficients = estimator.coef_.ravel().tolist()
+        coefficients = estimator.coef_.tolist()
         if isinstance(task, Survival):
             return cls(coefficients=coefficients, baseline_hazard=estimator.baseline_hazard(task.times).tolist())
-        return cls(coefficients=coefficients, intercept=np.ravel(estimator.intercept_)[0])
+        return cls(coefficients=coefficients, intercept=estimator.intercept_)
 
     def estimator(self, task: Task) -> Estimator:
         coefficients = np.array(self.coefficients)
@@ -56,10 +57,7 @@ class Linear(_Stored):
             cox = RidgeCox()
             cox.coef_, cox.times_, cox.cumulative_hazard_ = coefficients, task.times, np.array(self.baseline_hazard)
             return cox
-        estimator = task.regression(penalty=1, rows=1)
-        estimator.intercept_, estimator.classes_ = np.array([self.intercept]), np.array([0, 1])
-        estimator.coef_ = coefficients[np.newaxis] if isinstance(task, Diagnosis) else coefficients
-        return estimator
+        return Regression(coefficients, self.intercept, logistic=isinstance(task, Diagnosis))
 
 
 Part = Annotated[Linear | dict[str, Any], Field(union_mode="left_to_right")]  # a regression or a network

@@ -41,3 +41,4 @@ def compile_kernels(announce: Callable[[], None]) -> None:
         for rows in (3, 8):  # penalised trainlm fits, on fewer and on more rows than weights, use them all
             X = np.arange(rows)[:, None]
             BPRegressor(1, max_epochs=1, validation_fraction=0, l2=0.1, random_state=0).fit(X, X**2).predict(X)
+        BPRegressor(1, trainer="lbfgs", max_epochs=1, random_state=0).fit(X, X**2)

@@ -5,12 +5,12 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import softmax
+from scipy.special import expit, softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from medbp.network.base import BPEstimator
+from medbp.network.base import BPEstimator, Problem
 from medbp.network.compiling import Array
 from medbp.network.losses import BINARY, SOFTMAX, SQUARED_ERROR
 from medbp.network.options import check_choice
@@ -29,13 +29,16 @@ class BPClassifier(ClassifierMixin, BPEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         inputs, labels = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(labels)
-        self.classes_, codes = np.unique(labels, return_inverse=True)
+        return self._fit(inputs, labels)
+
+    def _problem(self, y: NDArray[Any]) -> Problem:
+        self.classes_, codes = np.unique(y, return_inverse=True)
         loss, coded_classes = self._coding()
-        self._fit_network(inputs, codes[:, None] == coded_classes, len(coded_classes), loss, strata=codes)
-        return self
+        return Problem(codes[:, None] == coded_classes, len(coded_classes), loss, strata=codes)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        winners = self._scores(X).argmax(axis=1)
+        outputs = self.outputs(X)
+        winners = (outputs[:, 0] > 0).astype(int) if self.n_outputs_ == 1 else outputs.argmax(axis=1)
         return np.asarray(self.classes_[winners])
 
     def predict_proba(self, X: ArrayLike) -> Array:
@@ -43,7 +46,9 @@ class BPClassifier(ClassifierMixin, BPEstimator):
 
         Squared-error outputs are not probabilities: they are shifted to sum to 1, cut off at 0 and rescaled.
         """
-        scores = self._scores(X)
+        scores = self.outputs(X)
+        if self.n_outputs_ == 1:
+            return np.asarray(expit(scores * [-1, 1]))
         if self.loss == "cross_entropy":
             return np.asarray(softmax(scores, axis=1))
         shares = (scores - scores.mean(axis=1, keepdims=True) + 1 / scores.shape[1]).clip(min=0)
@@ -67,7 +72,3 @@ class BPClassifier(ClassifierMixin, BPEstimator):
         if self.loss == "squared_error":
             return SQUARED_ERROR, classes
         return (BINARY, classes[1:]) if len(classes) == 2 else (SOFTMAX, classes)
-
-    def _scores(self, X: ArrayLike) -> Array:
-        outputs = self.outputs(X)
-        return np.hstack([np.zeros_like(outputs), outputs]) if self.n_outputs_ == 1 else outputs

@@ -1,40 +1,111 @@
-"""SciPy's L-BFGS-B, with each of its iterations reported as an epoch."""
+"""Limited-memory BFGS: the latest steps, and how each changed the gradient, stand in for the curvature."""
 
+import math
 from typing import NoReturn
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
 
-from medbp.network.compiling import Array
-from medbp.network.objective import Objective, Point
+from medbp.network.compiling import Array, helper, kernel
+from medbp.network.objective import Landscape, Point
 from medbp.network.stopping import EndEpoch, Stop
 
-# Converged when an iteration lowers the loss by less than ftol × max(loss, 1). The other limits are ours.
-OPTIONS = {"ftol": 1e-7, "gtol": 0.0, "maxiter": np.inf, "maxfun": np.inf}
+MEMORY = 10
+TOLERANCE = 1e-7  # converged when an epoch lowers the loss by less than this × max(loss, 1)
+ENOUGH_FALL, ENOUGH_FLATTENING, MAX_TRIALS = 1e-4, 0.9, 30
 
 
-def lbfgs(objective: Objective, point: Point, end_epoch: EndEpoch) -> NoReturn:
-    """SciPy asks for a value, then for the gradient there, and ends an iteration where it last asked."""
+def lbfgs(
+    objective: Landscape, point: Point, end_epoch: EndEpoch, tolerance: float = TOLERANCE, scales: Array | None = None
+) -> NoReturn:
+    """`scales` is a guess at one over the curvature in each weight. Without it the first step has length 1."""
+    if scales is None:
+        scales = np.full_like(point.weights, 1 / math.sqrt(point.gradient.dot(point.gradient)))
+    memory, count, previous = np.empty((2, MEMORY, len(scales))), 0, point
+    direction = np.empty_like(scales)
+    while True:
+        count, slope = _turn(
+            memory, count, previous.weights, previous.gradient, point.weights, point.gradient, scales, direction
+        )
+        if objective.l1:  # a weight may leave 0 only downhill
+            direction[(point.weights == 0) & (direction * point.gradient >= 0)] = 0
+            slope = float(direction.dot(point.gradient))
+        previous, point = point, _search(objective, point, direction, slope)
+        end_epoch(point)
+        if previous.loss - point.loss <= tolerance * max(previous.loss, 1):
+            raise Stop("converged")
 
-    def value(weights: Array) -> float:
-        nonlocal point
-        point = objective.at(weights)
-        return point.loss
 
-    # |w| has a corner at 0. Written as w = plus - minus, both at least 0, it is the smooth plus + minus.
-    price = objective.l1 * objective.penalised
+def _search(objective: Landscape, point: Point, direction: Array, slope: float) -> Point:
+    """Wolfe's conditions: a step so short that the loss falls as the slope promised, and so long that it flattens."""
+    best, length, short, long = None, 1.0, 0.0, math.inf
+    for _ in range(MAX_TRIALS):
+        trial = objective.after(point, length * direction)
+        fall, promised = point.loss - trial.loss, -slope * length
+        if not fall > ENOUGH_FALL * max(promised, 0):
+            long = length
+        elif trial.gradient.dot(direction) < ENOUGH_FLATTENING * slope:
+            best, short = trial, length
+        else:
+            return trial
+        if short:
+            length = min(4 * length, (short + long) / 2)
+        else:  # back to the lowest point of a parabola
+            length *= max(0.1, promised / (promised - fall) / 2) if promised > fall else 0.1
+    if best is None:
+        raise Stop("no_progress")
+    return best
 
-    def split_value(parts: Array) -> float:
-        plus, minus = parts.reshape(2, -1)
-        return value(plus - minus) + float(price.dot(plus + minus - np.abs(plus - minus)))
 
-    def split_gradient(_: Array) -> Array:
-        smooth = point.gradient - price * np.sign(point.weights)
-        return np.concatenate([price + smooth, price - smooth])
+@kernel
+def _turn(
+    memory: Array,
+    count: int,
+    old_weights: Array,
+    old_gradient: Array,
+    weights: Array,
+    gradient: Array,
+    scales: Array,
+    direction: Array,
+) -> tuple[int, float]:
+    """Remember the last step and fill `direction`. Return the count of steps remembered, and the slope along it."""
+    steps, changes, size = memory[0], memory[1], len(weights)
+    curvature = scaled_square = 0.0
+    for i in range(size):
+        change = gradient[i] - old_gradient[i]
+        curvature += (weights[i] - old_weights[i]) * change
+        scaled_square += scales[i] * change * change
+        direction[i] = -gradient[i]
+    # Each pair is scaled so that step · change = 1. Where the loss does not curve upwards, all are forgotten.
+    if curvature > 0:
+        newest, factor = count % MEMORY, 1 / math.sqrt(curvature)
+        for i in range(size):
+            steps[newest, i] = factor * (weights[i] - old_weights[i])
+            changes[newest, i] = factor * (gradient[i] - old_gradient[i])
+        count, stretch = count + 1, curvature / scaled_square
+    else:
+        count, stretch = 0, 1.0
 
-    problem = {"fun": value, "jac": lambda _: point.gradient, "x0": point.weights}
-    if objective.l1:
-        parts = np.concatenate([point.weights, -point.weights]).clip(min=0)
-        problem = {"fun": split_value, "jac": split_gradient, "x0": parts, "bounds": Bounds(0, np.inf)}
-    result = minimize(**problem, method="L-BFGS-B", callback=lambda _: end_epoch(point), options=OPTIONS)
-    raise Stop("converged" if result.success else "no_progress")
+    # Nocedal's two loops: from the newest pair to the oldest, and back.
+    shares, oldest = np.empty(MEMORY), max(count - MEMORY, 0)
+    for pair in range(count - 1, oldest - 1, -1):
+        shares[pair % MEMORY] = _dot(steps[pair % MEMORY], direction)
+        _add(-shares[pair % MEMORY], changes[pair % MEMORY], direction)
+    for i in range(size):
+        direction[i] *= stretch * scales[i]
+    for pair in range(oldest, count):
+        _add(shares[pair % MEMORY] - _dot(changes[pair % MEMORY], direction), steps[pair % MEMORY], direction)
+    return count, _dot(gradient, direction)
+
+
+@helper
+def _dot(first: Array, second: Array) -> float:
+    total = 0.0
+    for i in range(len(first)):
+        total += first[i] * second[i]
+    return total
+
+
+@helper
+def _add(factor: float, vector: Array, result: Array) -> None:
+    for i in range(len(result)):
+        result[i] += factor * vector[i]

@@ -1,5 +1,6 @@
 """What a trainer minimises: mean loss + l2 sum(w²) + l1 sum|w|, as a function of one flat vector."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -36,8 +37,33 @@ def _penalty(weights: Array, penalised: Array, l1: float, l2: float, gradient: A
     return total
 
 
-class Objective:
-    """The penalised loss of an architecture on one table. `evaluations` counts passes over the table."""
+class Landscape(ABC):
+    """What gradient descent and L-BFGS need of an objective. `evaluations` counts passes over the table."""
+
+    penalised: Array  # for each weight, 1 or 0
+    l1 = l2 = 0.0
+    evaluations = 0
+
+    @abstractmethod
+    def at(self, weights: Array) -> Point:
+        """The objective and its gradient."""
+
+    def after(self, point: Point, step: Array) -> Point:
+        """The point after a step. Under an L1 penalty `step` may be changed, so that weights can settle at 0."""
+        weights = point.weights + step
+        if not self.l1:
+            return self.at(weights)
+        # A penalised weight halts at 0 instead of crossing it,
+        crossed = self.penalised * weights * point.weights < 0
+        weights[crossed] = step[crossed] = 0
+        point = self.at(weights)
+        # and stays there unless the data pull harder than the penalty.
+        hold = self.l1 * self.penalised * (weights == 0)
+        return Point(weights, point.loss, point.gradient - point.gradient.clip(-hold, hold))
+
+
+class Objective(Landscape):
+    """The penalised loss of an architecture on one table."""
 
     def __init__(
         self, architecture: Architecture, inputs: Array, targets: Array, l1: float = 0.0, l2: float = 0.0
@@ -51,7 +77,6 @@ class Objective:
         self.penalised = architecture.penalised()
         self.residuals = self.rows * sizes[-1]
         self.terms = self.residuals if loss == SQUARED_ERROR else self.rows  # what the mean divides by
-        self.evaluations = 0
         self._lowest = lowest_sum(loss, targets) / self.terms
         self._size = count_weights(sizes)
         self._network = (np.array(sizes), ACTIVATIONS[architecture.activation], loss)
@@ -65,7 +90,6 @@ class Objective:
         return loss + _penalty(weights, self.penalised, self.l1, self.l2, _NO_GRADIENT)
 
     def at(self, weights: Array) -> Point:
-        """The objective and its gradient."""
         gradient = np.zeros(self._size)
         loss = mean_loss(self._begin_pass(weights), *self._arguments, gradient) - self._lowest
         gradient = self.architecture.contract(gradient)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils.validation import validate_data
 
-from medbp.network.base import BPEstimator
+from medbp.network.base import BPEstimator, Problem
 from medbp.network.compiling import Array
 from medbp.network.losses import SQUARED_ERROR
 from medbp.network.scaling import RangeScaling
@@ -22,15 +22,16 @@ class BPRegressor(MultiOutputMixin, RegressorMixin, BPEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         inputs, targets = validate_data(self, X, y, dtype=np.float64, multi_output=True, y_numeric=True)
-        self.flat_target_ = bool(targets.ndim == 1)
-        targets = np.asarray_chkfinite(targets, float).reshape(len(inputs), -1)
-        scaling = RangeScaling(targets) if self.scale else None
-        if scaling:
-            targets = scaling.apply(targets)
-        self._fit_network(inputs, targets, targets.shape[1], SQUARED_ERROR, strata=np.zeros(len(inputs)))
-        if scaling:
-            self.network_.layers[-1] = scaling.undone_after(self.network_.layers[-1])
-        return self
+        return self._fit(inputs, targets)
+
+    def _problem(self, y: Array) -> Problem:
+        self.flat_target_ = bool(y.ndim == 1)
+        targets = np.asarray_chkfinite(y, float).reshape(len(y), -1)
+        problem = Problem(targets, targets.shape[1], SQUARED_ERROR, strata=np.zeros(len(y)))
+        if self.scale:
+            scaling = RangeScaling(targets)
+            problem.targets, problem.in_units_of_y = scaling.apply(targets), scaling.undone_after
+        return problem
 
     def predict(self, X: ArrayLike) -> Array:
         """Predictions, with as many dimensions as the targets had."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from medbp.network.compiling import Array
-from medbp.network.objective import Objective, Point
+from medbp.network.objective import Landscape, Objective, Point
 
 MAX_FAILURES = 6
 DIVERGED = 1e12  # times the starting loss, or 1 if that is larger
@@ -21,7 +21,7 @@ class Stop(Exception):
 
 @dataclass
 class Progress:
-    objective: Objective
+    objective: Landscape
     validation: Objective | None
     max_epochs: int
     goal: float

@@ -9,8 +9,9 @@ from scipy.special import exprel
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from medbp.network import intervals
-from medbp.network.base import BPEstimator
+from medbp.network.base import BPEstimator, Problem
 from medbp.network.compiling import Array
+from medbp.network.layers import Layer
 from medbp.network.losses import POISSON
 from medbp.network.options import check_number
 
@@ -31,8 +32,12 @@ class BPSurvival(BPEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """`y` has the columns [time, event 0/1], or is a structured array as scikit-survival makes."""
         inputs = validate_data(self, X, dtype=np.float64)
-        time, event = intervals.time_and_event(y)
-        check_consistent_length(inputs, time)
+        follow_up = np.column_stack(intervals.time_and_event(y))
+        check_consistent_length(inputs, follow_up)
+        return self._fit(inputs, follow_up)
+
+    def _problem(self, y: Array) -> Problem:
+        time, event = y.T
         if not event.any() or not time.any():
             raise ValueError("A survival model needs at least one event and some follow-up time.")
         horizon = intervals.rounded(float(np.median(time[time > 0]))) if self.horizon is None else self.horizon
@@ -48,9 +53,10 @@ class BPSurvival(BPEstimator):
         )
         rates = events.sum(axis=0) / exposures.sum(axis=0)
         targets = np.hstack([events, np.maximum(exposures * rates, LEAST_EXPOSURE * events)])
-        self._fit_network(inputs, targets, len(starts), POISSON, event, intervals.time_basis(len(starts)))
-        self.network_.layers[-1].biases += np.log(rates)
-        return self
+        basis = intervals.time_basis(len(starts))
+        return Problem(
+            targets, len(starts), POISSON, event, basis, lambda top: Layer(top.weights, top.biases + np.log(rates))
+        )
 
     def predict_survival(self, X: ArrayLike, times: ArrayLike) -> Array:
         """The probability of no event by each time, of shape (rows, times)."""

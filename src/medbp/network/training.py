@@ -12,7 +12,7 @@ from medbp.network.conjugate import traincgf, trainscg
 from medbp.network.descent import traingd, traingdm, traingdx
 from medbp.network.lbfgs import lbfgs
 from medbp.network.marquardt import trainlm
-from medbp.network.objective import Objective
+from medbp.network.objective import Landscape, Objective
 from medbp.network.stopping import Progress, Stop
 
 
@@ -49,13 +49,13 @@ def _blas() -> ThreadpoolController:
 
 def train(
     trainer: Trainer,
-    objective: Objective,
+    objective: Landscape,
     start: Array,
     *,
     max_epochs: int,
     goal: float = 0.0,
     validation: Objective | None = None,
-    **options: float,
+    **options: float | Array,
 ) -> Training:
     """Train from `start`. With validation rows, or after diverging, the best weights are returned."""
     progress = Progress(objective, validation, max_epochs, goal, trainer.min_gradient, start, start)

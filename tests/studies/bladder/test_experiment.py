@@ -13,7 +13,7 @@ from medbp.cohort import InputError, load_cohort
 from medbp.evaluation.comparison import Comparison, cross_validate
 from medbp.evaluation.diagnosis_findings import batch_effect, by_cut_off, mean_roc
 from medbp.evaluation.lineup import line_up
-from medbp.evaluation.models import Recipe, mean_imputer
+from medbp.evaluation.models import RIVALS, Recipe, mean_imputer
 from medbp.evaluation.selection import Strongest
 from medbp.evaluation.tasks import Diagnosis
 from medbp.metrics.two_by_two import TwoByTwo, patients_needed, ppv_at
@@ -40,12 +40,12 @@ def experiment(cohort):
 def aucs(cohort):
     models = line_up(Diagnosis(), Recipe(PREPARATION, NETWORK), Strongest(9))
     comparison = cross_validate(Diagnosis(), models, cohort.X, cohort.y * 1.0, cohort.groups, 1, 0)
-    return [comparison.main_score(model) for model in MODELS]
+    return [comparison.main_score(model) for model in comparison.contenders]
 
 
 def predicted(y, risk):
     folds = np.arange(len(y))[np.newaxis] % 5
-    return Comparison(Diagnosis(), y * 1.0, np.arange(len(y)), folds, dict.fromkeys(MODELS, risk[np.newaxis]))
+    return Comparison(Diagnosis(), y * 1.0, np.arange(len(y)), folds, dict.fromkeys(RIVALS, risk[np.newaxis]))
 
 
 def test_an_output_of_exactly_a_half_is_negative():

@@ -8,7 +8,7 @@ from studies.diagnosis_tables import cohort_of, noise
 from medbp import BPRegressor
 from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.diagnosis_findings import false_positives_by
-from medbp.evaluation.models import Recipe
+from medbp.evaluation.models import RIVALS, Recipe
 from medbp.evaluation.tasks import Diagnosis
 from medbp.papers import load_paper
 from medbp.papers.verdicts import audit
@@ -128,6 +128,6 @@ def test_noise_gives_the_papers_network_no_edge(patients, inputs, copies, tmp_pa
 def test_false_positives_count_controls_only_and_hide_rare_diseases():
     disease = pd.Series(["cough"] * 10 + ["coronary"] * 8 + ["rare"] * 2, dtype="category")
     y, risk = np.r_[1, 1, np.zeros(18)], np.r_[np.ones(4), np.zeros(6), np.ones(10)]
-    comparison = Comparison(Diagnosis(), y, np.arange(20), np.zeros((1, 20)), dict.fromkeys(MODELS, risk[np.newaxis]))
+    comparison = Comparison(Diagnosis(), y, np.arange(20), np.zeros((1, 20)), dict.fromkeys(RIVALS, risk[np.newaxis]))
     table = false_positives_by(comparison, disease)
     assert {name: rate.estimate for name, rate in table["regression"].items()} == {"coronary": 1, "cough": 0.25}

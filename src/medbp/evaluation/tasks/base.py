@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from medbp.evaluation.ridge import Path
 from medbp.metrics.arrays import Floats, Ints
 from medbp.metrics.estimate import Estimate
 from medbp.metrics.risk_metrics import Events
@@ -46,7 +47,7 @@ class Coding:
 
 
 class Task(ABC):
-    """A kind of outcome. A `penalty` multiplies the sum of squared weights, against the summed loss."""
+    """A kind of outcome. A penalty multiplies the sum of squared weights, against the summed loss."""
 
     metric: ClassVar[str]  # the one that decides the winner
     higher_is_better: ClassVar[bool] = True
@@ -67,10 +68,10 @@ class Task(ABC):
         """The model without predictors."""
 
     @abstractmethod
-    def regression(self, penalty: float, rows: int) -> Estimator: ...
+    def regression(self, X: Floats, y: Floats) -> Path: ...
 
     @abstractmethod
-    def network(self, penalty: float, rows: int) -> Estimator: ...
+    def network(self, X: Floats, y: Floats) -> Path: ...
 
     @abstractmethod
     def predict(self, estimator: Estimator, X: Floats) -> Floats: ...

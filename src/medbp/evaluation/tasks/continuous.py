@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.linear_model import Ridge
 
 from medbp.evaluation.preparation import SKEWED, skewness
+from medbp.evaluation.ridge import Path, regression_path
 from medbp.evaluation.tasks.base import TUNED_NETWORK, Coding, Estimator, Loss, Task
 from medbp.metrics.arrays import Floats, Ints
 from medbp.metrics.catalogue import PREDICTION_COVERAGE
@@ -88,11 +88,11 @@ class Continuous(Task):
     def baseline(self) -> Estimator:
         return MedianAndMean()
 
-    def regression(self, penalty: float, rows: int) -> Estimator:
-        return Ridge(alpha=penalty)
+    def regression(self, X: Floats, y: Floats) -> Path:
+        return regression_path(X, y, logistic=False)
 
-    def network(self, penalty: float, rows: int) -> Estimator:
-        return BPRegressor(l2=penalty / rows, **TUNED_NETWORK)
+    def network(self, X: Floats, y: Floats) -> Path:
+        return BPRegressor(**TUNED_NETWORK).path(X, y)
 
     def predict(self, estimator: Estimator, X: Floats) -> Floats:
         """An estimator gives one value, or a median and a mean. The coding widens the interval."""

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from sklearn.dummy import DummyClassifier
-from sklearn.linear_model import LogisticRegression
 
+from medbp.evaluation.ridge import Path, regression_path
 from medbp.evaluation.tasks.base import TUNED_NETWORK, Estimator, Loss, Task
 from medbp.metrics import risk_metrics
 from medbp.metrics.arrays import Floats, Ints
@@ -27,18 +27,16 @@ class Diagnosis(Task):
     def baseline(self) -> Estimator:
         return DummyClassifier()
 
-    def regression(self, penalty: float, rows: int) -> Estimator:
-        model = LogisticRegression(max_iter=5000)
-        # scikit-learn 1.10, which Python 3.11 cannot have, replaces C by its inverse.
-        return model.set_params(alpha=2 * penalty) if hasattr(model, "alpha") else model.set_params(C=1 / (2 * penalty))
+    def regression(self, X: Floats, y: Floats) -> Path:
+        return regression_path(X, y, logistic=True)
 
-    def network(self, penalty: float, rows: int) -> Estimator:
-        return BPClassifier(l2=penalty / rows, **TUNED_NETWORK)
+    def network(self, X: Floats, y: Floats) -> Path:
+        return BPClassifier(**TUNED_NETWORK).path(X, y)
 
     def predict(self, estimator: Estimator, X: Floats) -> Floats:
         if hasattr(estimator, "predict_proba"):
             return np.asarray(estimator.predict_proba(X)[:, 1], dtype=float)
-        outputs = np.asarray(estimator.predict(X))  # the papers fit linear outputs to 0/1 targets
+        outputs = np.asarray(estimator.predict(X))  # a risk, or a paper's linear outputs fitted to 0/1 targets
         # With one output a class, the risk passes 0.5 where the second output is the larger.
         return outputs if outputs.ndim == 1 else (outputs[:, 1] - outputs[:, 0] + 1) / 2
 

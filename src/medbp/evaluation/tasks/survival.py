@@ -9,8 +9,9 @@ import numpy as np
 from medbp.cohort import InputError
 from medbp.evaluation import survival_metrics
 from medbp.evaluation.censoring import FollowUp, fit_censoring
-from medbp.evaluation.cox import RidgeCox
+from medbp.evaluation.cox import RidgeCox, cox_path
 from medbp.evaluation.hazards import CauseHazards, time_grid
+from medbp.evaluation.ridge import Path
 from medbp.evaluation.tasks.base import TUNED_NETWORK, Estimator, Loss, Task
 from medbp.metrics import risk_metrics
 from medbp.metrics.arrays import Floats, Ints
@@ -57,11 +58,11 @@ class Survival(Task):
     def baseline(self) -> Estimator:
         return CauseHazards(RidgeCox(), self.horizon)
 
-    def regression(self, penalty: float, rows: int) -> Estimator:
-        return CauseHazards(RidgeCox(penalty), self.horizon)
+    def regression(self, X: Floats, y: Floats) -> Path:
+        return CauseHazards.path(cox_path, X, y, self.horizon)
 
-    def network(self, penalty: float, rows: int) -> Estimator:
-        return CauseHazards(BPSurvival(l2=penalty / rows, horizon=self.horizon, **TUNED_NETWORK), self.horizon)
+    def network(self, X: Floats, y: Floats) -> Path:
+        return CauseHazards.path(BPSurvival(horizon=self.horizon, **TUNED_NETWORK).path, X, y, self.horizon)
 
     def adopt(self, estimator: Estimator) -> Estimator:
         if not hasattr(estimator, "predict_survival"):
