@@ -12,13 +12,13 @@ from packaging.utils import canonicalize_name
 ROOT = Path(__file__).parents[1]
 MAY_IMPORT = {
     "network": set(),
-    "metrics": set(),
+    "metrics": {"network"},  # for its compiler settings
     "cohort": {"study_folders"},
     "evaluation": {"network", "metrics", "cohort"},
     "papers": {"network", "metrics", "cohort", "study_folders"},
     "report": {"metrics", "cohort", "evaluation"},
     "lessons": {"network", "metrics", "cohort", "evaluation", "report"},
-    "studies": {"network", "metrics", "cohort", "evaluation", "papers", "report", "replication"},
+    "studies": {"network", "metrics", "cohort", "evaluation", "papers", "report", "replication", "study_folders"},
 }
 
 

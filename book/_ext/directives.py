@@ -26,6 +26,7 @@ TONES = {
     "not reproduced": "no",
     "internally inconsistent": "no",
     "not seen on stand-in": "weak",
+    "inconclusive": "none",
     "untestable": "none",
 }
 
@@ -59,20 +60,25 @@ class Claims(SphinxDirective):
     required_arguments = 1
 
     def run(self) -> list[nodes.Node]:
-        items = "".join(map(self._item, judgements(self.arguments[0]).values()))
-        return raw(f'<ul class="medbp-claims">{items}</ul>')
+        judged = judgements(self.arguments[0]).values()
+        main, minor = (
+            "".join(self._item(each) for each in judged if each.claim.minor == kind) for kind in (False, True)
+        )
+        details = f'<p>Details that bear on no conclusion:</p><ul class="medbp-claims">{minor}</ul>' if minor else ""
+        return raw(f'<ul class="medbp-claims">{main}</ul>{details}')
 
     @staticmethod
     def _item(judgement: Judgement) -> str:
         claim = judgement.claim
-        found, place = claim.reason, f"§{claim.place}" if claim.place[0].isdigit() else claim.place
+        place = f"§{claim.place}" if claim.place[0].isdigit() else claim.place
         place += f", n = {claim.denominator:,}" if claim.denominator else ""
+        notes = [claim.reason, claim.chosen_after and f"Chosen after the result was known: {claim.chosen_after}"]
         if judgement.found is not None:
-            source = f" ({claim.cohort})" if claim.cohort else ""
-            found = f"{claim.measure}{source}: {show(judgement.found, claim.format)}. Rule: {judgement.rule}."
+            notes.insert(0, f"{claim.measure}: {show(judgement.found, claim.format)}. The claim {judgement.rule}.")
+        small = "".join(f"<small>{escape(note)}</small>" for note in notes if note)
         return (
-            f"<li><div><span>{escape(claim.says)} <cite>{escape(place)}</cite></span>"
-            f"<small>{escape(str(found))}</small></div>{badge(judgement.verdict)}</li>"
+            f"<li><div><span>{escape(claim.says)} <cite>{escape(place)}</cite></span>{small}</div>"
+            f"{badge(judgement.verdict)}</li>"
         )
 
 

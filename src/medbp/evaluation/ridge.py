@@ -31,11 +31,12 @@ class RidgePath:
 
     def __init__(self, objective_of: Callable[[Floats], Landscape], X: Floats, curvature: float) -> None:
         self._rows, self._columns = X.shape
+        self._axes: Floats | None = None
         if self._columns <= MOST_ROTATED_COLUMNS:
             squares, self._axes = np.linalg.eigh(X.T @ X)
             X = (self._axes.T @ X.T).T
         else:
-            squares, self._axes = np.einsum("rc,rc->c", X, X), None
+            squares = np.einsum("rc,rc->c", X, X)
         self._objective = objective_of(X)
         self._weights = np.zeros(len(self._objective.penalised))
         self._curvatures = np.full_like(self._weights, curvature)

@@ -71,7 +71,7 @@ class BPEstimator(Options, BaseEstimator):
         blank.n_features_in_ = X.shape[1]
         fit = blank._set_up(X, y, np.random.default_rng(self.random_state))
 
-        def fitted(penalty: float, rng: np.random.Generator) -> Self:
+        def fitted(penalty: float, rng: np.random.Generator) -> Any:
             model = copy(blank)
             model.l2 = penalty / len(X)
             return fit(model, rng)

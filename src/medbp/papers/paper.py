@@ -7,11 +7,11 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from medbp.study_folders import read_paper
 
 Evidence = Literal["own numbers", "probable data", "stand-in", "simulated"]
-Rule = Literal["equals", "within", "reaches", "as low as", "above", "below", "is true", "untestable"]
+Rule = Literal["equals", "is true", "about", "at least", "at most", "above", "below", "untestable"]
 
 
 class Claim(BaseModel):
-    """One statement of the paper, and the result that it is held against.
+    """What the authors assert, at the strength at which they assert it, and the result that it is held against.
 
     `result` is a dotted path: into the results.json of `cohort`, or into the paper's audit if there is no cohort.
     """
@@ -28,7 +28,11 @@ class Claim(BaseModel):
     result: str | None = None
     measure: str | None = None  # what the result is, in words
     format: str = ".3f"  # for "equals", the precision to which the paper prints the value
-    reason: str | None = None  # why it is untestable
+    share: bool = False  # the result is a proportion, an AUC or a difference between two; it sets the margin
+    reason: str | None = None  # why it is untestable, or why this result could not tell the claim from its opposite
+    shown_in: str | None = None  # the cohort's table or figure that decides it
+    chosen_after: str | None = None  # any rule, wording or method that was settled once its result was known
+    minor: bool = False  # it bears on no conclusion
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
