@@ -13,12 +13,23 @@ ROOT = Path(__file__).parents[1]
 MAY_IMPORT = {
     "network": set(),
     "metrics": {"network"},  # for its compiler settings
-    "cohort": {"study_folders"},
-    "evaluation": {"network", "metrics", "cohort"},
-    "papers": {"network", "metrics", "cohort", "study_folders"},
-    "report": {"metrics", "cohort", "evaluation"},
-    "lessons": {"network", "metrics", "cohort", "evaluation", "report"},
-    "studies": {"network", "metrics", "cohort", "evaluation", "papers", "report", "replication", "study_folders"},
+    "tables": set(),
+    "cohort": {"tables", "study_folders"},
+    "evaluation": {"network", "metrics", "tables", "cohort"},
+    "papers": {"network", "metrics", "tables", "cohort", "study_folders"},
+    "report": {"metrics", "tables", "cohort", "evaluation"},
+    "lessons": {"network", "metrics", "tables", "cohort", "evaluation", "report"},
+    "studies": {
+        "network",
+        "metrics",
+        "tables",
+        "cohort",
+        "evaluation",
+        "papers",
+        "report",
+        "replication",
+        "study_folders",
+    },
 }
 
 

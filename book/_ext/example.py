@@ -8,7 +8,7 @@ from built import ROOT
 
 from medbp.cohort import load_cohort
 from medbp.cohort.describe import describe
-from medbp.cohort.draft import draft_spec
+from medbp.cohort.drafting.draft import draft_spec
 
 
 def example_output(command: str) -> str:

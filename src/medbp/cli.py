@@ -12,8 +12,8 @@ from typing import Annotated, Any
 
 import typer
 
-from medbp.cohort.errors import InputError
 from medbp.study_folders import study_folders
+from medbp.tables.errors import InputError
 
 app = typer.Typer(
     help="Rerun five medical back-propagation studies on your own table. For research, not for care.",
@@ -56,7 +56,7 @@ def init(
     header_row: HeaderRow = None,
 ) -> None:
     """Draft a commented spec from a table."""
-    from medbp.cohort.draft import draft_spec
+    from medbp.cohort.drafting.draft import draft_spec
 
     with refusals():
         draft_spec(study, table, output, sheet=sheet, encoding=encoding, decimal=decimal, header_row=header_row)

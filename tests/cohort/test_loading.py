@@ -241,8 +241,8 @@ def test_bundled_cohorts(name, rows, patients, events):
 
 def test_checking_needs_no_heavy_library():
     script = (
-        "import sys, medbp.cohort.errors; assert 'pandas' not in sys.modules;"
-        "import medbp.cohort.loading, medbp.cohort.describe, medbp.cohort.draft;"
+        "import sys, medbp.tables.errors; assert 'pandas' not in sys.modules;"
+        "import medbp.cohort.loading, medbp.cohort.describe, medbp.cohort.drafting.draft;"
         "assert not {'scipy', 'sklearn', 'numba', 'statsmodels'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from medbp.cohort.errors import InputError
+from medbp.tables.errors import InputError
 
 if TYPE_CHECKING:
     from medbp.cohort.cohort import Cohort

@@ -3,8 +3,8 @@
 import unicodedata
 
 from medbp.cohort.cohort import Cohort
-from medbp.cohort.errors import listed, printable
 from medbp.cohort.sample_size import minimum_sample_size, weights_against_events
+from medbp.tables.errors import listed, printable
 
 
 def describe(cohort: Cohort) -> str:

@@ -5,21 +5,21 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from medbp.cohort.codes import check_codes
+from medbp.cohort.checks.codes import check_codes
+from medbp.cohort.checks.enough import check_enough
+from medbp.cohort.checks.guards import check_variation, check_width
+from medbp.cohort.checks.problems import all_problems
 from medbp.cohort.cohort import Cohort
-from medbp.cohort.enough import check_enough
-from medbp.cohort.errors import InputError, listed, quoted
-from medbp.cohort.formats import open_table
-from medbp.cohort.guards import check_variation, check_width
 from medbp.cohort.new_patients import conform
 from medbp.cohort.notes import cohort_notes
 from medbp.cohort.patients import identifiers, is_repeat, patient_columns, patterns, value_codes
 from medbp.cohort.privacy import blank
-from medbp.cohort.problems import all_problems
 from medbp.cohort.rows import Rows, among, build, group_rows, usable_rows, with_recurrence
 from medbp.cohort.schema import Schema
-from medbp.cohort.table import Table
-from medbp.cohort.workbook import SeveralSheets
+from medbp.tables.errors import InputError, listed, quoted
+from medbp.tables.formats import open_table
+from medbp.tables.table import Table
+from medbp.tables.workbook import SeveralSheets
 
 _OTHER_PATIENTS = "An external table must hold other patients: remove them from one table"
 

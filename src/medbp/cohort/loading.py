@@ -5,13 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from medbp.cohort.cohort import Cohort
-from medbp.cohort.columns import Column, read_column
-from medbp.cohort.enough import check_enough
-from medbp.cohort.errors import InputError, quoted
-from medbp.cohort.external import load_external
-from medbp.cohort.formats import open_table
-from medbp.cohort.guards import (
+from medbp.cohort.checks.enough import check_enough
+from medbp.cohort.checks.guards import (
     check_inputs,
     check_labels,
     check_references,
@@ -20,19 +15,24 @@ from medbp.cohort.guards import (
     check_width,
     recurrence_leaks,
 )
-from medbp.cohort.leaks import LeakTest
+from medbp.cohort.checks.leaks import LeakTest
+from medbp.cohort.checks.problems import MOST_SHOWN, Problems, all_problems
+from medbp.cohort.cohort import Cohort
+from medbp.cohort.external import load_external
 from medbp.cohort.new_patients import read_new_patients
 from medbp.cohort.notes import cohort_notes
 from medbp.cohort.order_table import describe_orders, read_orders
 from medbp.cohort.patients import Codes
 from medbp.cohort.privacy import FEWEST_PATIENTS, blank_rare, pool_rare
-from medbp.cohort.problems import MOST_SHOWN, Problems, all_problems
 from medbp.cohort.rows import Rows, among, build, group_rows, usable_rows, with_recurrence
 from medbp.cohort.schema import Input, Schema
 from medbp.cohort.spec import Spec, Symptoms, load_spec
 from medbp.cohort.symptoms import SymptomLists, synonym_names
-from medbp.cohort.table import Table
-from medbp.cohort.words import fold
+from medbp.tables.columns import Column, read_column
+from medbp.tables.errors import InputError, quoted
+from medbp.tables.formats import open_table
+from medbp.tables.table import Table
+from medbp.tables.words import fold
 
 
 def load_cohort(spec_path: str | Path) -> Cohort:

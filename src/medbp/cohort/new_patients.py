@@ -10,18 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from medbp.cohort.columns import Column, has_signs, is_blank
-from medbp.cohort.errors import InputError, listed, quoted
-from medbp.cohort.formats import open_table
-from medbp.cohort.keys import Reading
-from medbp.cohort.labels import labelled_amounts
-from medbp.cohort.numbers import read_numbers
 from medbp.cohort.privacy import OTHER
 from medbp.cohort.schema import Input, Schema
 from medbp.cohort.symptoms import SymptomLists
-from medbp.cohort.table import Distinct, Table
-from medbp.cohort.words import meaning, truth
-from medbp.cohort.workbook import SeveralSheets
+from medbp.tables.columns import Column, has_signs, is_blank
+from medbp.tables.errors import InputError, listed, quoted
+from medbp.tables.formats import open_table
+from medbp.tables.keys import Reading
+from medbp.tables.labels import labelled_amounts
+from medbp.tables.numbers import read_numbers
+from medbp.tables.table import Distinct, Table
+from medbp.tables.words import meaning, truth
+from medbp.tables.workbook import SeveralSheets
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -1,7 +1,7 @@
 """What weakens a study without stopping it."""
 
 from medbp.cohort.cohort import Cohort
-from medbp.cohort.errors import listed
+from medbp.tables.errors import listed
 
 
 def cohort_notes(cohort: Cohort) -> list[str]:

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from medbp.cohort.dates import read_dates
-from medbp.cohort.errors import InputError, quoted
-from medbp.cohort.formats import open_table
 from medbp.cohort.orders import OrderCounts, UnitDays, days_per_unit
 from medbp.cohort.patients import identifiers
 from medbp.cohort.spec import Orders, Spec
-from medbp.cohort.table import Distinct, Table
-from medbp.cohort.words import fold, tidy
+from medbp.tables.dates import read_dates
+from medbp.tables.errors import InputError, quoted
+from medbp.tables.formats import open_table
+from medbp.tables.table import Distinct, Table
+from medbp.tables.words import fold, tidy
 
 
 def read_orders(spec: Spec, keys: Orders, table: Table) -> UnitDays:

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from medbp.cohort.errors import InputError, quoted
-from medbp.cohort.roles import PATIENT, words_of
-from medbp.cohort.table import Distinct, Table, matches
-from medbp.cohort.words import fold
+from medbp.cohort.checks.roles import PATIENT, words_of
+from medbp.tables.errors import InputError, quoted
+from medbp.tables.table import Distinct, Table, matches
+from medbp.tables.words import fold
 
 Codes = NDArray[np.int64]
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from medbp.cohort.columns import Column
+from medbp.tables.columns import Column
 
 FEWEST_PATIENTS = 5  # a category of fewer is never named
 OTHER = "(other)"

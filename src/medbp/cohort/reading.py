@@ -7,13 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from medbp.cohort.columns import read_column
-from medbp.cohort.dates import read_dates
-from medbp.cohort.formats import open_table
-from medbp.cohort.keys import Reading
-from medbp.cohort.roles import date_columns, holds_codes, named_as_identifier
-from medbp.cohort.table import Distinct
-from medbp.cohort.words import tidy
+from medbp.cohort.checks.roles import date_columns, holds_codes, named_as_identifier
+from medbp.tables.columns import read_column
+from medbp.tables.dates import read_dates
+from medbp.tables.formats import open_table
+from medbp.tables.keys import Reading
+from medbp.tables.table import Distinct
+from medbp.tables.words import tidy
 
 
 def read_table(path: str | Path, *, categorical: Collection[str] = (), **options: Any) -> pd.DataFrame:

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from medbp.cohort.checks.copies import copies_to_drop
+from medbp.cohort.checks.problems import Problems, all_problems
 from medbp.cohort.cohort import Cohort, ColumnReading
-from medbp.cohort.columns import Column
-from medbp.cohort.copies import copies_to_drop
-from medbp.cohort.errors import InputError, listed, quoted
-from medbp.cohort.outcomes import Outcomes, read_outcomes
+from medbp.cohort.outcomes.reading import Outcomes, read_outcomes
+from medbp.cohort.outcomes.recurrence import read_recurrence
 from medbp.cohort.patients import (
     Codes,
     by_first_appearance,
@@ -25,11 +25,11 @@ from medbp.cohort.patients import (
     patterns,
     value_codes,
 )
-from medbp.cohort.problems import Problems, all_problems
-from medbp.cohort.recurrence import read_recurrence
 from medbp.cohort.schema import Schema
 from medbp.cohort.spec import Spec
-from medbp.cohort.table import Table
+from medbp.tables.columns import Column
+from medbp.tables.errors import InputError, listed, quoted
+from medbp.tables.table import Table
 
 Mask = NDArray[np.bool_]
 

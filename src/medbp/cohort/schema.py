@@ -9,11 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
-from medbp.cohort.columns import Column, ColumnKind, Origin
-from medbp.cohort.decimals import Mark
-from medbp.cohort.keys import Reading
 from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.cohort.spec import Symptoms
+from medbp.tables.columns import Column, ColumnKind, Origin
+from medbp.tables.decimals import Mark
+from medbp.tables.keys import Reading
 
 
 class Input(BaseModel):

@@ -15,11 +15,11 @@ from pydantic import (
     model_validator,
 )
 
-from medbp.cohort.errors import InputError, listed, printable, quoted
-from medbp.cohort.files import read_text
-from medbp.cohort.keys import Reading, Section, Texts, explain
-from medbp.cohort.words import fold
 from medbp.study_folders import read_paper, study_folders
+from medbp.tables.errors import InputError, listed, printable, quoted
+from medbp.tables.files import read_text
+from medbp.tables.keys import Reading, Section, Texts, explain
+from medbp.tables.words import fold
 
 Kind = Literal["diagnosis", "pathway", "survival"]
 DAYS_IN: dict[str, float] = {"days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from medbp.cohort.columns import Column
 from medbp.cohort.privacy import FEWEST_PATIENTS, patients_per_level
 from medbp.cohort.spec import Symptoms
-from medbp.cohort.table import Distinct, Table
-from medbp.cohort.words import NO, commonest, fold, natural_order, tidy
+from medbp.tables.columns import Column
+from medbp.tables.table import Distinct, Table
+from medbp.tables.words import NO, commonest, fold, natural_order, tidy
 
 # A space separates Chinese symptoms, but not the words of an English one.
 _DELIMITER = re.compile(r"[、,;/|+。]|(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")

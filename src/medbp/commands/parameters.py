@@ -7,7 +7,7 @@ from typing import Any, get_origin
 
 from pydantic import TypeAdapter, ValidationError
 
-from medbp.cohort.errors import InputError, suggestion
+from medbp.tables.errors import InputError, suggestion
 
 SET_BY_THE_COMMAND = ("spec", "out")
 TYPES = {"str": str, "bool": bool, "int": int, "float": float, "list[int]": list[int]}

@@ -9,12 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from medbp.cohort.errors import InputError
 from medbp.cohort.new_patients import read_new_patients
 from medbp.commands.stays import predict_stays
 from medbp.evaluation.prediction import predict
 from medbp.evaluation.saved_model import NOTICE, Endpoint, SavedModel
 from medbp.evaluation.tasks import Survival
+from medbp.tables.errors import InputError
 
 FLAGS = "medbp_flags"
 NO_PREDICTION = "no prediction, as too much is missing; "

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from medbp.cohort import InputError, Schema
-from medbp.cohort.errors import listed
 from medbp.cohort.new_patients import NewPatients, open_like, patients_in
-from medbp.cohort.outcomes import read_duration
-from medbp.cohort.table import Table
+from medbp.cohort.outcomes.reading import read_duration
 from medbp.evaluation.prediction import predict, predict_endpoint, review_stays, serves
 from medbp.evaluation.saved_model import Admission, SavedModel
 from medbp.metrics.catalogue import PREDICTION_COVERAGE
+from medbp.tables.errors import listed
+from medbp.tables.table import Table
 
 MODEL_USED, ALL_INPUTS, AT_ADMISSION = "model_used", "all inputs", "admission inputs"
 

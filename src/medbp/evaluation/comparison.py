@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
-from medbp.cohort.enough import FOLDS
+from medbp.cohort.checks.enough import FOLDS
 from medbp.evaluation.fitting import Fitted, Fitter
 from medbp.evaluation.folds import assign_folds
 from medbp.evaluation.models import STRAIGHT, Recipe

@@ -10,8 +10,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from medbp.cohort.errors import InputError
 from medbp.cohort.spec import Spec
+from medbp.tables.errors import InputError
 
 LEDGER = ".medbp-files.json"  # the files that medbp wrote, and so may replace or delete
 STUDY_FILES = ("report.html", "replication.html", "model.json")

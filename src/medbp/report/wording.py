@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from medbp.cohort.enough import FOLDS
+from medbp.cohort.checks.enough import FOLDS
 from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.evaluation.findings import Contest
 from medbp.evaluation.fitting import INNER_FOLDS, MOST_TUNING_ROWS

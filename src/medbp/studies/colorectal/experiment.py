@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from medbp.cohort.enough import FOLDS
+from medbp.cohort.checks.enough import FOLDS
 from medbp.evaluation.folds import assign_folds
 from medbp.evaluation.models import seeded
 from medbp.evaluation.parallel import rerun

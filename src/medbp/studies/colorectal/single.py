@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from medbp.cohort.enough import FOLDS
+from medbp.cohort.checks.enough import FOLDS
 from medbp.evaluation.coefficients import Coefficients, regression_table
 from medbp.evaluation.comparison import cross_validate
 from medbp.evaluation.models import rivals, seeded

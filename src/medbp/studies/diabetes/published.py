@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from medbp.cohort.errors import listed
 from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
 from medbp.metrics.arrays import Floats, Mask
 from medbp.metrics.catalogue import METRICS
@@ -20,6 +19,7 @@ from medbp.report.style import BLUE, GREY, PAPER, legend_above, new_figure, shor
 from medbp.studies.diabetes.cleaning import Cleaning
 from medbp.studies.diabetes.coding import Components, MostFrequent, is_symptom
 from medbp.studies.diabetes.experiment import Experiment, hidden_formulas, mean_rates
+from medbp.tables.errors import listed
 
 MOST_SYMPTOMS_DRAWN = 40
 REDUCTIONS = {"frequent": "Most frequent", "components": "Components"}

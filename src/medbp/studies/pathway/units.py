@@ -3,12 +3,12 @@
 import pandas as pd
 
 from medbp.cohort import Cohort, InputError
-from medbp.cohort.errors import quoted
 from medbp.cohort.privacy import count_patients
 from medbp.cohort.spec import DAYS_IN
 from medbp.evaluation.coefficients import regression_table
 from medbp.evaluation.tasks import Continuous
 from medbp.metrics.intervals import UNDEFINED, Interval
+from medbp.tables.errors import quoted
 
 WITHIN_STAY = 0.95  # of rows; the rest may be slips
 

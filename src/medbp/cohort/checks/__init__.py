@@ -1,0 +1,1 @@
+"""What refuses a study that could only give a wrong answer."""

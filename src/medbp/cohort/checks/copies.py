@@ -1,0 +1,68 @@
+"""Whole rows that occur more than once, as joining two tables leaves them."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from medbp.cohort.outcomes.times import which_rows
+from medbp.cohort.patients import identifiers, is_repeat, patient_columns, patterns
+from medbp.cohort.spec import Spec
+from medbp.tables.errors import InputError, quoted, spec_line
+from medbp.tables.table import Table
+from medbp.tables.words import fold
+
+FEWEST_ROWS = 20  # in fewer, any column can have a value for each row
+
+
+def copies_to_drop(spec: Spec, table: Table) -> NDArray[np.bool_]:
+    """Refuses rows that repeat an earlier one, identifier included, until the spec says what they are.
+
+    Without an identifier, equal rows may be different patients; `group_copies` judges those.
+    """
+    # R and pandas number the rows as they save them, after any join, in a first column without a name.
+    if table.names[0] in ("column 1", "Unnamed: 0") and fold(table.names[0]) != fold(spec.patient or ""):
+        table = replace(table, names=table.names[1:], columns=table.columns[1:])
+    copies = _repeats(table) if spec.repeated_rows != "visits" else np.zeros(len(table), dtype=bool)
+    if not copies.any():
+        return copies
+    if name := spec.patient or _identifier(spec, table.keep(~copies)):
+        copies &= ~pd.isna(identifiers(table, name))
+    if spec.repeated_rows == "copies":
+        return copies
+    if name and copies.any():
+        raise InputError(
+            f"An earlier row is repeated in every column, {quoted(name)} included, in {which_rows(table, copies)}. "
+            "Joining two tables does this, and such patients would count more than once. Say what these rows are, at "
+            f"the top of the spec:\n  {spec_line('repeated_rows', 'copies')}  # to count each once\n"
+            f"  {spec_line('repeated_rows', 'visits')}  # if each is a visit or sample of its own"
+            + f"\n  {spec_line('patient', name)}  # beside either, if it identifies the patient"
+            * (not spec.patient)
+        )
+    return np.zeros(len(table), dtype=bool)
+
+
+def _repeats(table: Table) -> NDArray[np.bool_]:
+    """Each column is compared only in the rows that agree so far, which are soon none."""
+    rows, pattern = np.arange(len(table)), np.zeros(len(table), dtype=np.int64)
+    for cells in table.columns:
+        if len(rows):
+            pattern = patterns([pattern, cells.take(rows).dictionary_encode().indices.to_numpy().astype(np.int64)])
+            shared = np.bincount(pattern)[pattern] > 1
+            rows, pattern = rows[shared], pd.factorize(pattern[shared])[0]
+    repeats = np.zeros(len(table), dtype=bool)
+    repeats[rows] = is_repeat(pattern)
+    return repeats
+
+
+def _identifier(spec: Spec, distinct: Table) -> str | None:
+    """A column that is named like an identifier, or an unused one that alone tells the distinct rows apart."""
+    used = set(map(fold, spec.inputs + spec.extras + spec.outcome_columns))
+    unique = (
+        name
+        for name, cells in zip(distinct.names, distinct.columns, strict=True)
+        if fold(name) not in used and pc.count_distinct(cells).as_py() == len(distinct) >= FEWEST_ROWS
+    )
+    return next(patient_columns(distinct, distinct.names), None) or next(unique, None)

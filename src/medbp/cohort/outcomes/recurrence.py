@@ -1,0 +1,71 @@
+"""Read the time to recurrence, with which death competes."""
+
+import numpy as np
+
+from medbp.cohort.checks.problems import Problems
+from medbp.cohort.outcomes.exclusions import check_missing_times
+from medbp.cohort.outcomes.reading import Outcomes, read_survival
+from medbp.cohort.outcomes.status import CENSORED, COMPETING, EVENT
+from medbp.cohort.outcomes.times import Floats, which_rows
+from medbp.cohort.spec import DAYS_IN, Spec
+from medbp.tables.errors import InputError, quoted
+from medbp.tables.table import Table
+
+DAYS_BETWEEN_SCANS = 366  # at most, while a patient is under surveillance
+_FLOAT_ERROR = 1e-9
+
+
+def read_recurrence(table: Table, spec: Spec, survival: Outcomes | None, problems: Problems) -> Outcomes:
+    """`survival` is None if it was refused. Then only the problems of recurrence's own columns are found."""
+    found, earlier = Outcomes("recurrence"), len(problems)
+    times = read_survival(table, spec.for_recurrence(), found, problems)
+    if survival and len(problems) == earlier:
+        with problems.noted():
+            _join_with_survival(table, spec, survival, found)
+            found.notes += check_missing_times(table, spec, found.section, times, found.y)
+    found.exclusions = {"Recurrence time or status missing": np.isnan(found.y.sum(axis=1))}
+    return found
+
+
+def _join_with_survival(table: Table, spec: Spec, survival: Outcomes, found: Outcomes) -> None:
+    keys = spec.for_recurrence().outcome
+    time, status = found.y.T  # views, changed in place below
+    days = DAYS_IN[str(keys.unit)]
+    followed = _follow_up(spec, days, survival, found)
+
+    # The time of recurrence is usually left empty when there was none.
+    if (free := np.isnan(time) & (status == CENSORED) & ~np.isnan(followed)).any():
+        time[free] = followed[free]
+        found.notes.append(f"{free.sum():,} row(s) with no recurrence and no time for it run to the last follow-up.")
+    if (early := (followed < 0) & (free | (survival.y[:, 1] > CENSORED)) & ~np.isnan(status)).any():
+        raise InputError(
+            f"Column {quoted(keys.start)} is later than the last follow-up, a negative time, in "
+            f"{which_rows(table, early)}. Correct those cells, or empty them."
+        )
+    rounding = spec.rounding_days / days or _FLOAT_ERROR
+    if (late := (time > followed + rounding) & (status == EVENT) & (survival.y[:, 1] == EVENT)).any():
+        raise InputError(
+            f"Column {quoted(keys.event_column or keys.last_column)} puts recurrence after death in "
+            f"{which_rows(table, late)}. Correct the times, and check the unit of each."
+        )
+
+    # A death competes if the patient was still being watched. After a longer gap a recurrence could have gone
+    # unseen, and to count the gap as free of it would understate the risk.
+    died = (survival.y[:, 1] > CENSORED) & (status == CENSORED)
+    gap = (followed - time) * days
+    competes, lost = died & (gap <= DAYS_BETWEEN_SCANS), died & (gap > DAYS_BETWEEN_SCANS)
+    time[competes], status[competes] = followed[competes], COMPETING
+    if lost.any():
+        found.notes.append(
+            f"{lost.sum():,} row(s) were last known to be free of recurrence over a year before death, "
+            "and are censored at that time."
+        )
+
+
+def _follow_up(spec: Spec, days: float, survival: Outcomes, recurrence: Outcomes) -> Floats:
+    """The time to death or last follow-up, in the unit of recurrence and from its start."""
+    followed: Floats = survival.y[:, 0] * (DAYS_IN[str(spec.outcome.unit)] / days)
+    if survival.start is not None and recurrence.start is not None:
+        followed -= (recurrence.start - survival.start) / np.timedelta64(1, "D") / days
+    followed[np.abs(followed) < _FLOAT_ERROR] = 0
+    return followed

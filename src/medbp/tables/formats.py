@@ -1,0 +1,59 @@
+"""Open a table of any supported format. The format is told by content, as exports are often misnamed."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from medbp.tables.delimited import read_delimited
+from medbp.tables.errors import InputError, quoted
+from medbp.tables.files import check_size, read_bytes
+from medbp.tables.keys import Reading
+from medbp.tables.layout import require_header, trim
+from medbp.tables.statistical import READERS, read_statistical
+from medbp.tables.table import Table, texts_of
+from medbp.tables.workbook import read_workbook
+
+
+def open_table(path: Path, reading: Reading, wanted: Collection[str] = ()) -> Table:
+    """The file's cells as text. `wanted` column names help to find the header."""
+    start = read_bytes(path, 8)
+    if not start:
+        raise InputError(f"{path.name} is empty. Export the table again.")
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        read = read_workbook
+    elif start.startswith(b"PAR1"):
+        read = _read_parquet
+    elif path.suffix.lower() in READERS:
+        read = read_statistical
+    else:
+        return require_header(trim(read_delimited(path, reading, wanted)), wanted)
+    try:
+        table = read(path, reading, wanted)
+    except InputError:
+        raise
+    except Exception as error:  # each library has its own errors for a damaged file
+        raise InputError(
+            f"{path.name} cannot be read ({quoted(error)}). If it is damaged, zipped or has a password, "
+            "save a plain copy as .xlsx or CSV."
+        ) from None
+    return require_header(trim(table), wanted) if read is read_workbook else trim(table)
+
+
+def _read_parquet(path: Path, reading: Reading, wanted: Collection[str]) -> Table:
+    import pyarrow.parquet
+
+    with pyarrow.parquet.ParquetFile(path) as file:
+        about = file.metadata
+        size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+        check_size(path, size=size, rows=about.num_rows, columns=about.num_columns)
+        table = file.read()
+    columns = [_parquet_texts(column) for column in table.columns]
+    return Table(path.name, table.column_names, columns, np.arange(1, len(table) + 1), reading)
+
+
+def _parquet_texts(column: pa.ChunkedArray) -> pa.Array:
+    if pa.types.is_nested(column.type) or pa.types.is_duration(column.type):
+        return texts_of(column.to_pylist())
+    return column.cast(pa.string()).fill_null("").combine_chunks()
