@@ -49,7 +49,10 @@ def test_the_lock_satisfies_pyproject_and_names_no_registry():
 def test_imports_point_one_way(package):
     source = "".join(path.read_text() for path in (ROOT / "src/medbp" / package).rglob("*.py"))
     source = source.replace("from medbp import BP", "from medbp.network import BP")
-    assert set(re.findall(r"(?:from|import) medbp(?:\.| import )(\w+)", source)) <= MAY_IMPORT[package] | {package}
+    assert set(re.findall(r"(?:from|import) medbp(?:\.| import )(\w+)", source)) <= MAY_IMPORT[package] | {
+        package,
+        "language",
+    }
 
 
 @pytest.mark.parametrize("notebook", sorted((ROOT / "notebooks").glob("*.py")), ids=lambda path: path.stem)

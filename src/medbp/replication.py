@@ -21,7 +21,7 @@ from medbp.papers import load_paper
 from medbp.papers.settings import checked_network, departures
 from medbp.report import patients, validated, wording
 from medbp.report.blocks import Block, Blocks
-from medbp.report.folder import STUDY_FILES, check_writable, shareable_spec
+from medbp.report.folder import STUDY_FILES, check_writable, sha256_of, shareable_spec
 from medbp.report.html import html_page
 from medbp.report.page import Page, display_block
 from medbp.report.subject import Subject
@@ -117,7 +117,7 @@ class Replication(Page):
         answer = wording.answer(subjects, self.quick)
         self.add_to_report("methods", wording.methods(subjects[0]))
         manifest = {
-            "table_sha256": self.cohort.table_sha256,
+            "table_sha256": sha256_of(self.cohort.spec.locate(self.cohort.spec.table)),
             "seed": self.seed,
             "quick": self.quick,
             "spec": shareable_spec(self.cohort.spec),

@@ -37,6 +37,7 @@ class Cohort:
     schema: Schema
     y: NDArray[Any]  # diagnosis: 0/1; pathway: the amount; survival: (n, 2) of time and status (0, 1 or 2: competing)
     row_numbers: NDArray[np.int64]  # positions in the table, from 0; they match the rows of two outcomes
+    file_rows: NDArray[np.int64]  # as a spreadsheet numbers them
     classes: tuple[str, str] | None  # diagnosis: the names of 0 and 1
     groups: NDArray[np.int64]  # rows of one patient share a code
     repeated: NDArray[np.bool_]  # an exact copy of an earlier row of its group
@@ -46,7 +47,6 @@ class Cohort:
     flow: list[tuple[str, int]]  # each exclusion that removed rows, and how many
     notes: list[str]
     readings: list[ColumnReading]
-    table_sha256: str
     recurrence: "Cohort | None" = None  # the rows with a known recurrence, and the same schema
     orders: UnitDays | None = None
     external: "Cohort | None" = None
@@ -93,8 +93,17 @@ class Cohort:
                 absent[known.name] = [level for level in levels if level not in seen]
         return {name: levels for name, levels in absent.items() if levels}
 
+    def at_horizon(self, horizon: float) -> Self:
+        """The same rows, and any test rows, with this as the only horizon."""
+        outcome = self.spec.outcome.model_copy(update={"horizons": [horizon]})
+        external = self.external.at_horizon(horizon) if self.external else None
+        return replace(self, spec=self.spec.model_copy(update={"outcome": outcome}), external=external)
+
     def with_inputs(self, names: Sequence[str]) -> Self:
-        """The same rows with these inputs or extras as the inputs, and no recurrence, external table or cases."""
+        """The same rows with these inputs or extras as the inputs, and no recurrence or cases."""
         known = self.schema.model_copy(update={"columns": self.extras_schema.columns + self.schema.columns})
         inputs = pd.DataFrame({name: (self.inputs if name in self.inputs else self.extras)[name] for name in names})
-        return replace(self, inputs=inputs, schema=known.select(names), recurrence=None, external=None, cases=None)
+        other = self.external
+        shared = [name for name in names if other and (name in other.inputs or name in other.extras)]
+        other = other.with_inputs(shared) if other and shared else None
+        return replace(self, inputs=inputs, schema=known.select(names), recurrence=None, external=other, cases=None)

@@ -13,7 +13,7 @@ def describe(cohort: Cohort) -> str:
     lines = [f"The {spec.study} study on {spec.table}", *filter(None, [spec.data_note]), *_sections(cohort)]
     lines += ["", "Sample size", f"  {minimum_sample_size(cohort).sentence}", f"  {weights_against_events(cohort)}"]
     if cohort.external:
-        lines += ["", f"External table {spec.external}", *_sections(cohort.external)]
+        lines += ["", f"Test set: {cohort.external.spec.table}", *_sections(cohort.external)]
     if cohort.cases:
         lines += ["", f"Example patients in {spec.cases}: {len(cohort.cases):,}"]
     return "\n".join(map(printable, lines))

@@ -1,4 +1,4 @@
-"""The second table, on which models fitted to the first are tested."""
+"""A test set: a second table, or the rows that [split] keeps back."""
 
 from dataclasses import replace
 
@@ -7,81 +7,108 @@ import pandas as pd
 
 from medbp.cohort.checks.codes import check_codes
 from medbp.cohort.checks.enough import check_enough
-from medbp.cohort.checks.guards import check_variation, check_width
+from medbp.cohort.checks.guards import check_width
 from medbp.cohort.checks.problems import all_problems
 from medbp.cohort.cohort import Cohort
-from medbp.cohort.new_patients import conform
+from medbp.cohort.new_patients import Conformed, conform
 from medbp.cohort.notes import cohort_notes
+from medbp.cohort.order_table import read_orders, unit_columns
 from medbp.cohort.patients import identifiers, is_repeat, patient_columns, patterns, value_codes
-from medbp.cohort.privacy import blank
+from medbp.cohort.privacy import FEWEST_PATIENTS, blank
 from medbp.cohort.rows import Rows, among, build, group_rows, usable_rows, with_recurrence
-from medbp.cohort.schema import Schema
+from medbp.cohort.schema import Input, Schema
+from medbp.cohort.spec import Spec
+from medbp.language import _
 from medbp.tables.errors import InputError, listed, quoted
 from medbp.tables.formats import open_table
 from medbp.tables.table import Table
 from medbp.tables.workbook import SeveralSheets
 
-_OTHER_PATIENTS = "An external table must hold other patients: remove them from one table"
+AbsentLevels = dict[str, list[str | float]]
+_OTHER_PATIENTS = "A test set must hold other patients: remove them from one side"
 
 
-def load_external(cohorts: list[Cohort], first: Rows, file: str) -> Cohort:
-    """Read `file` with the same outcome keys and the inputs that both tables have. Each outcome has a cohort."""
-    cohort = cohorts[0]
-    spec, path = cohort.spec, cohort.spec.locate(file)
+def open_external(spec: Spec, file: str) -> Table:
     reading = spec.reading.for_another_file(spec.external_sheet)
     try:
-        table = open_table(path, reading, spec.inputs + spec.outcome_columns)
+        return open_table(spec.locate(file), reading, spec.inputs + spec.outcome_columns)
     except SeveralSheets as error:
         raise InputError(str(error).replace(" sheet = ", " external_sheet = ")) from None
-    changes: dict[str, object] = {"table": file, "external": None, "cases": None}
+
+
+def load_external(cohorts: list[Cohort], first: Rows, table: Table) -> Cohort:
+    """The test rows, with the same outcome keys and the inputs that both tables have. Each outcome has a cohort."""
+    cohort = cohorts[0]
+    absent = [each.absent_levels for each in cohorts]
+    external, rows = read_test_set(table, cohort.spec, cohort.schema, cohort.extras_schema, absent)
+    _refuse_shared_identifiers(first, rows)
+    _refuse_shared_rows(cohort, first.table, external, rows.table)
+    return external
+
+
+def read_test_set(
+    table: Table, spec: Spec, schema: Schema, extras: Schema, absent_levels: list[AbsentLevels]
+) -> tuple[Cohort, Rows]:
+    """Patients with known outcomes, read by the training table's rules. Inputs that they lack are left out."""
+    changes: dict[str, object] = {"table": table.file, "external": None, "cases": None}
     if spec.patient and spec.patient not in table:
         changes["patient"] = None
     if spec.recurrence and spec.recurrence.event and spec.recurrence.event not in table:
         changes["recurrence"] = None
     with all_problems() as problems:
         rows = usable_rows(spec.model_copy(update=changes), table, problems)
+    counted = unit_columns(read_orders(spec, spec.orders, rows.table)) if spec.orders and spec.split else {}
 
     def present(schema: Schema) -> Schema:
         return schema.select([known.name for known in schema.columns if schema.column_of(known) in table])
 
-    extras, inputs = present(cohort.extras_schema), present(cohort.schema)
-    check_width(rows.table, (inputs.column_of(known) for known in inputs.columns for _ in known.names))
+    names = [known.name for known in schema.columns]
+    extras, inputs = present(extras), present(schema)
+    check_width(rows.table, (inputs.column_of(known) for known in inputs.columns for _name in known.names))
     read = conform(rows.table, extras, strict=True) | conform(rows.table, inputs, strict=True)
-    for name, found in read.items():
-        if name in cohort.inputs and found.unknown.mean() > 0.5:
-            raise InputError(
-                f"Column {quoted(name)} of {table.file} is coded differently from that of {first.table.file}: most of "
-                "its values do not occur there. Use the same codes in both, or remove the column from one."
-            )
-    shared = [name for name in cohort.inputs if name in read and not pd.isna(read[name].column.values).all()]
+    for known in inputs.columns:
+        _refuse_other_codes(known, read[known.name], table.file)
+    columns = {name: found.column for name, found in read.items()} | counted
+    shared = [name for name in names if name in columns and not pd.isna(columns[name].values).all()]
     if not shared:
-        raise InputError(f"{table.file} has none of the inputs ({listed(cohort.inputs)}). Use the same column names.")
+        raise InputError(f"{table.file} has none of the inputs ({listed(names)}). Use the same column names.")
 
-    columns = {name: read[name].column for name in shared + [known.name for known in extras.columns]}
+    columns = {name: columns[name] for name in shared + [known.name for known in extras.columns]}
     grouping = group_rows(rows, [columns[name].values for name in shared])
     amounts = (known.name for known in inputs.columns if known.kind == "number")
     notes = check_codes(rows.table, {name: np.asarray(read[name].column.values) for name in amounts}, spec.allow)
-    if lacking := [name for name in cohort.inputs if name not in shared]:
-        notes.append(f"The external table lacks {listed(lacking)}, so it is compared on the other inputs.")
-    for name in shared:
-        if unseen := read[name].unknown.sum():
-            notes.append(
-                f"{quoted(name)}: {unseen:,} row(s) have a category that is rare or absent in the main table, "
-                "which was read as missing."
-            )
+    if lacking := [name for name in names if name not in shared]:
+        notes.append(_("The test set has no values for {inputs}.", inputs=listed(lacking)))
+    notes += [
+        _(
+            "{name}: {rows:,} row(s) have a category that is rare or absent in the development set, which was read as "
+            "missing.",
+            name=quoted(name),
+            rows=read[name].unknown.sum(),
+        )
+        for name in shared
+        if name in read and read[name].unknown.any()
+    ]
 
-    externals = []
-    for endpoint, trained, section in zip(rows.endpoints, cohorts, ("outcome", "recurrence"), strict=False):
+    cohorts = []
+    for endpoint, absent, section in zip(rows.endpoints, absent_levels, ("outcome", "recurrence"), strict=False):
         own = among(columns, rows.of(endpoint))
-        own = own | {name: blank(own[name], levels) for name, levels in trained.absent_levels.items() if name in own}
-        patients = grouping.among(rows.of(endpoint))
-        external = build(rows, endpoint, patients, own, cohort.schema.select(shared), extras, path)
-        check_enough(external, table.file, section)
-        externals.append(replace(external, notes=external.notes + cohort_notes(external) + notes))
-    _refuse_shared_identifiers(first, rows)
-    _refuse_shared_rows(cohort, first.table, externals[0], rows.table)
-    check_variation(externals[0])
-    return with_recurrence(externals)
+        own = own | {name: blank(own[name], levels) for name, levels in absent.items() if name in own}
+        cohort = build(rows, endpoint, grouping.among(rows.of(endpoint)), own, schema.select(shared), extras)
+        check_enough(cohort, table.file, section)
+        cohorts.append(replace(cohort, notes=cohort.notes + cohort_notes(cohort) + notes))
+    return with_recurrence(cohorts), rows
+
+
+def _refuse_other_codes(known: Input, found: Conformed, file: str) -> None:
+    """Another hospital may have mostly other categories. It has other codes if it lacks those that it should share."""
+    seen = pd.Series(found.column.values).nunique()
+    if found.unknown.sum() >= FEWEST_PATIENTS and seen < (1 if len(known.levels) > 2 else 2):
+        expected = listed(known.levels) or "yes and no, or 1 and 0"
+        raise InputError(
+            f"Column {quoted(known.name)} of {file} is coded differently from that of the development set, which has "
+            f"{expected}. Use the same codes in both, or remove the column."
+        )
 
 
 def _refuse_shared_identifiers(first: Rows, second: Rows) -> None:

@@ -17,17 +17,20 @@ from medbp.cohort.checks.guards import (
 )
 from medbp.cohort.checks.leaks import LeakTest
 from medbp.cohort.checks.problems import MOST_SHOWN, Problems, all_problems
+from medbp.cohort.checks.report_keys import check_report_keys
 from medbp.cohort.cohort import Cohort
-from medbp.cohort.external import load_external
+from medbp.cohort.external import load_external, open_external
 from medbp.cohort.new_patients import read_new_patients
 from medbp.cohort.notes import cohort_notes
-from medbp.cohort.order_table import describe_orders, read_orders
+from medbp.cohort.order_table import describe_orders, read_orders, unit_columns
 from medbp.cohort.patients import Codes
 from medbp.cohort.privacy import FEWEST_PATIENTS, blank_rare, pool_rare
 from medbp.cohort.rows import Rows, among, build, group_rows, usable_rows, with_recurrence
 from medbp.cohort.schema import Input, Schema
 from medbp.cohort.spec import Spec, Symptoms, load_spec
+from medbp.cohort.split import split_table
 from medbp.cohort.symptoms import SymptomLists, synonym_names
+from medbp.language import speaking
 from medbp.tables.columns import Column, read_column
 from medbp.tables.errors import InputError, quoted
 from medbp.tables.formats import open_table
@@ -38,8 +41,13 @@ from medbp.tables.words import fold
 def load_cohort(spec_path: str | Path) -> Cohort:
     """Read, type and check the cohort that a study.toml describes. Raises InputError if it is refused."""
     spec = load_spec(spec_path)
-    whole = open_table(spec.locate(spec.table), spec.reading, spec.inputs + spec.outcome_columns)
-    with all_problems() as problems:
+    return cohort_in(open_table(spec.locate(spec.table), spec.reading, spec.inputs + spec.outcome_columns), spec)
+
+
+def cohort_in(table: Table, spec: Spec) -> Cohort:
+    """The one way from a table to a cohort, for a file and a DataFrame alike."""
+    whole, test = split_table(table, spec, spec.split) if spec.split else (table, None)
+    with speaking(spec.language), all_problems() as problems:
         with problems.noted():
             whole.check_missing([spec.orders.item, spec.orders.start, spec.orders.stop] if spec.orders else [])
         try:
@@ -48,7 +56,7 @@ def load_cohort(spec_path: str | Path) -> Cohort:
             problems.note(error)
             _check_without_outcome(spec, whole, problems)
             raise
-        return _load(rows, problems)
+        return _load(rows, test, problems)
 
 
 def _check_without_outcome(spec: Spec, table: Table, problems: Problems) -> None:
@@ -63,16 +71,16 @@ def _own_inputs(spec: Spec) -> list[str]:
     return [name for name in spec.inputs if not spec.symptoms or fold(name) != fold(spec.symptoms.column)]
 
 
-def _load(rows: Rows, problems: Problems) -> Cohort:
+def _load(rows: Rows, test: Table | None, problems: Problems) -> Cohort:
     """After a problem, the steps go on with what could be read, to find the others."""
     spec, table, settled = rows.spec, rows.table, not problems
-    path, notes = spec.locate(spec.table), list[str]()
+    notes: list[str] = []
 
     # Inputs come from order lines, from the table's own columns and from a list of symptoms.
     columns: dict[str, Column] = {}
     orders = read_orders(spec, spec.orders, table) if spec.orders else None
     if orders:
-        columns = {unit: Column("number", days.to_numpy(float), origin="orders") for unit, days in orders.days.items()}
+        columns = unit_columns(orders)
         notes.append(describe_orders(orders.counts))
     lists = SymptomLists.read(table, spec.symptoms) if spec.symptoms else None
     inputs = _own_inputs(spec) + [unit for unit in columns if unit not in spec.inputs]
@@ -112,7 +120,7 @@ def _load(rows: Rows, problems: Problems) -> Cohort:
         patients = grouping.among(rows.of(endpoint))
         own = among(pooled, rows.of(endpoint))
         own = own | {name: blank_rare(own[name], patients.groups) for name in predictors}
-        cohorts.append(build(rows, endpoint, patients, own, schema.select(inputs), schema.select(extras), path))
+        cohorts.append(build(rows, endpoint, patients, own, schema.select(inputs), schema.select(extras)))
         if settled:  # or else the counts would mislead
             with problems.noted():
                 check_enough(cohorts[-1], table.file, section)
@@ -129,9 +137,12 @@ def _load(rows: Rows, problems: Problems) -> Cohort:
     with problems.noted():
         for each in cohorts:
             check_variation(each)
+    with problems.noted():
+        check_report_keys(cohort, table.names)
     external = None
     with problems.noted():
-        external = load_external(cohorts, rows, spec.external) if spec.external else None
+        test = open_external(spec, spec.external) if spec.external else test
+        external = None if test is None else load_external(cohorts, rows, test)
     cases = read_new_patients(spec.locate(spec.cases), cohort.schema) if spec.cases else None
     return with_recurrence(
         [

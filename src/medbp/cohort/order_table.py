@@ -8,6 +8,7 @@ import pandas as pd
 from medbp.cohort.orders import OrderCounts, UnitDays, days_per_unit
 from medbp.cohort.patients import identifiers
 from medbp.cohort.spec import Orders, Spec
+from medbp.tables.columns import Column
 from medbp.tables.dates import read_dates
 from medbp.tables.errors import InputError, quoted
 from medbp.tables.formats import open_table
@@ -33,6 +34,10 @@ def read_orders(spec: Spec, keys: Orders, table: Table) -> UnitDays:
         )
     frames = {name: getattr(found, name).reset_index(drop=True) for name in ("days", "first_day", "last_day")}
     return replace(found, **frames)
+
+
+def unit_columns(orders: UnitDays) -> dict[str, Column]:
+    return {unit: Column("number", days.to_numpy(float), origin="orders") for unit, days in orders.days.items()}
 
 
 def describe_orders(counts: OrderCounts) -> str:

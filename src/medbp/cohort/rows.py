@@ -1,9 +1,7 @@
 """The steps that the main and the external table share: choose the rows, group them and build the cohort."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -162,7 +160,6 @@ def build(
     columns: dict[str, Column],
     schema: Schema,
     extras: Schema,
-    path: Path,
 ) -> Cohort:
     """The cohort of one outcome. `grouping` and `columns` hold its rows alone."""
     spec, outcomes = endpoint.spec, endpoint.outcomes
@@ -191,14 +188,13 @@ def build(
     remarks = [f"{listed(names)}: {remark}." for remark, names in remarked.items()]
     if len(remarks) > 20:
         remarks[20:] = ["Further columns have such remarks; medbp check lists them."]
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
     return Cohort(
         spec=spec,
         inputs=frame(schema),
         schema=schema,
         y=outcomes.y[endpoint.known].astype(np.int64 if spec.kind == "diagnosis" else np.float64),
         row_numbers=np.flatnonzero(~rows.copies)[endpoint.known],
+        file_rows=rows.whole.rows[endpoint.known],
         classes=outcomes.classes,
         groups=grouping.groups,
         repeated=grouping.repeated,
@@ -208,7 +204,6 @@ def build(
         flow=endpoint.flow,
         notes=rows.table.remarks + outcomes.notes + grouping.notes(spec) + remarks,
         readings=outcomes.readings + readings,
-        table_sha256=digest,
     )
 
 

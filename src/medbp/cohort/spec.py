@@ -1,5 +1,6 @@
 """The study spec: which table, which columns, and what settles an ambiguous file."""
 
+import datetime
 import tomllib
 from difflib import get_close_matches
 from functools import cached_property
@@ -8,8 +9,11 @@ from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
+    PositiveFloat,
     PrivateAttr,
+    StringConstraints,
     ValidationError,
     field_validator,
     model_validator,
@@ -23,6 +27,18 @@ from medbp.tables.words import fold
 
 Kind = Literal["diagnosis", "pathway", "survival"]
 DAYS_IN: dict[str, float] = {"days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
+MOST_HORIZONS, MOST_CUT_OFFS, MOST_BENCHMARKS = 5, 10, 5
+
+
+def _as_list(value: Any) -> Any:
+    values = list(value) if isinstance(value, list | tuple) else [value]
+    if any(isinstance(each, bool) or each in values[:place] for place, each in enumerate(values)):
+        raise ValueError("give a number, or a list of different numbers.")
+    return values
+
+
+Numbers = Annotated[list[PositiveFloat], BeforeValidator(_as_list)]
+Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80), AfterValidator(printable)]
 
 
 def known_study(study: str) -> str:
@@ -55,9 +71,14 @@ class Outcome(Section):
     censored_value: Texts = []
     competing_value: Texts = []
     unit: str | None = Field(default=None, min_length=1, max_length=30)
-    horizon: float | None = Field(default=None, gt=0)
+    horizons: Numbers = Field(default=[], alias="horizon", max_length=MOST_HORIZONS)
     trust: str | None = None
     allow_exclusions: bool = False
+
+    @property
+    def horizon(self) -> float | None:
+        """The first, which decides the comparison."""
+        return self.horizons[0] if self.horizons else None
 
     @property
     def columns(self) -> list[str]:
@@ -102,7 +123,7 @@ class Outcome(Section):
             "pathway": dates or ["column"],
             "survival": [*(dates or ["time"]), "event", "event_value", "unit", "horizon"],
         }[kind]
-        stated = [key for key in type(self).model_fields if getattr(self, key)]
+        stated = [field.alias or key for key, field in type(self).model_fields.items() if getattr(self, key)]
         if lacking := [key for key in needed if key not in stated]:
             raise ValueError(
                 f"[{section}] of a {kind} study needs {listed(lacking)}. "
@@ -145,6 +166,20 @@ class Orders(Section):
     units: str | dict[str, Texts]
 
 
+class Split(Section):
+    """The rows to test on: those with one of the `test` values in a column, or with a date or number `from` one on."""
+
+    column: str
+    test: Texts = []
+    start: float | datetime.date | None = Field(default=None, alias="from")
+
+    @model_validator(mode="after")
+    def _has_one_rule(self) -> Self:
+        if bool(self.test) == (self.start is not None):
+            raise ValueError('give either test = ["south"] or from = 2019.')
+        return self
+
+
 class Spec(Reading):
     """A study.toml. Paths stay as written; `locate` resolves them."""
 
@@ -165,6 +200,13 @@ class Spec(Reading):
     nursing: str | None = None
     admission_inputs: Texts = []
     cases: str | None = None
+    language: Literal["en", "zh"] = "en"
+    cut_offs: Numbers = Field(default=[], max_length=MOST_CUT_OFFS)
+    held_out: str | None = None
+    labels: dict[str, Label] = {}
+    reference: dict[str, Annotated[str, Field(coerce_numbers_to_str=True)]] = {}
+    benchmarks: dict[Label, Texts] = Field(default={}, max_length=MOST_BENCHMARKS)
+    split: Split | None = None
     outcome: Outcome
     recurrence: Outcome | None = None
     symptoms: Symptoms | None = None
@@ -203,6 +245,10 @@ class Spec(Reading):
         """The same study with recurrence as its outcome."""
         return self.model_copy(update={"outcome": self.recurrence, "recurrence": None})
 
+    def label(self, column: str) -> str:
+        """How a column is printed."""
+        return self.labels.get(column, column)
+
     def locate(self, path: str) -> Path:
         return self._folder / Path(path.replace("\\", "/")).expanduser()
 
@@ -219,7 +265,7 @@ class Spec(Reading):
         defaults: dict[str, Any] = {"unit": outcome.unit, "start": outcome.start if "end" in own else None}
         unit = _plural(str(own.get("unit", outcome.unit)))
         if outcome.horizon and outcome.unit in DAYS_IN and unit in DAYS_IN:
-            defaults["horizon"] = outcome.horizon * (DAYS_IN[outcome.unit] / DAYS_IN[unit])
+            defaults["horizon"] = [each * (DAYS_IN[outcome.unit] / DAYS_IN[unit]) for each in outcome.horizons]
         return given | {"recurrence": defaults | own}
 
     @model_validator(mode="after")
@@ -234,6 +280,10 @@ class Spec(Reading):
             raise ValueError(
                 f"nursing and [orders] need a length of stay, not {quoted(self.outcome.unit)}. Remove them."
             )
+        if self.split and self.external:
+            raise ValueError('[split] and "external" both give a test set. Keep one.')
+        if self.cut_offs and (self.kind == "pathway" or max(self.cut_offs) >= 1):
+            raise ValueError('"cut_offs" are risks between 0 and 1, such as 0.2 for 20%. An amount has none.')
         if self.recurrence:
             self.recurrence.require("survival", "recurrence")
         if not (self.inputs or self.symptoms or self.orders):

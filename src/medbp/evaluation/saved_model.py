@@ -29,6 +29,7 @@ FORMAT = 2
 NOTICE = "For research only. These models are not for the care of patients."
 MOST_COVERAGE_LOST = 0.1  # without an input; beyond it, a 90% prediction interval would miss twice as often
 ROWS_TESTED = 2000
+OUTCOME_KEYS = {"outcome", "recurrence", "patient", "repeated_rows", "allow", "cut_offs"}
 
 Final = tuple[Cohort, Mapping[str, Fitted]]  # a cohort, and the models fitted to all of its rows
 
@@ -153,6 +154,9 @@ class SavedModel(_Stored):
     notice: str = NOTICE
     study: str
     data_note: str | None = None
+    language: str = "en"
+    labels: dict[str, str] = {}
+    outcome_keys: dict[str, Any] = {}  # those of the spec by which `medbp validate` reads a table; not in format 1
     inputs: Schema
     endpoints: dict[str, Endpoint]  # "outcome", and "recurrence" if the study has it
     admission: Admission | None = None  # the pathway study's
@@ -164,6 +168,9 @@ class SavedModel(_Stored):
         return cls(
             study=cohort.spec.study,
             data_note=cohort.spec.data_note,
+            language=cohort.spec.language,
+            labels=cohort.spec.labels,
+            outcome_keys=cohort.spec.model_dump(include=OUTCOME_KEYS, exclude_defaults=True),
             inputs=cohort.schema,
             endpoints={name: Endpoint.of(*each) for name, each in final.items() if name != "admission"},
             admission=Admission.of(final["outcome"], final.get("admission")) if cohort.spec.kind == "pathway" else None,

@@ -1,5 +1,6 @@
 """Writing into an output folder without harming what is there."""
 
+import hashlib
 import json
 import os
 import tempfile
@@ -32,6 +33,11 @@ def check_writable(folder: Path, names: Iterable[str]) -> None:
         probe.write(b"medbp")
 
 
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def shareable(path: str) -> str:
     """A path for an output file. One that leaves the working folder may name the user, and is cut to its last part."""
     parts = PureWindowsPath(path)  # which understands both kinds of slash
@@ -40,8 +46,11 @@ def shareable(path: str) -> str:
 
 def shareable_spec(spec: Spec) -> dict[str, Any]:
     """The spec's keys for a manifest, without the user's folders or the names of rare symptoms."""
-    keys = spec.model_dump(exclude_defaults=True, exclude={"symptoms": {"synonyms"}})
-    for section, names in ((keys, ("table", "external", "cases")), (keys.get("orders", {}), ("table", "units"))):
+    keys = spec.model_dump(mode="json", exclude_defaults=True, exclude={"symptoms": {"synonyms"}})
+    for section, names in (
+        (keys, ("table", "external", "cases", "held_out")),
+        (keys.get("orders", {}), ("table", "units")),
+    ):
         section |= {name: shareable(section[name]) for name in names if isinstance(section.get(name), str)}
     return keys
 

@@ -36,14 +36,15 @@ Texts = Annotated[list[str], BeforeValidator(_as_texts)]
 class Section(BaseModel):
     """A table of the spec. An unknown key is refused, as it is usually a slip."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, serialize_by_alias=True)
 
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
+        keys = [field.alias or name for name, field in cls.model_fields.items()]
         for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                advice = suggestion(key, cls.model_fields) or f" Use one of: {', '.join(cls.model_fields)}."
+            if key not in keys:
+                advice = suggestion(key, keys) or f" Use one of: {', '.join(keys)}."
                 if any(key in section.model_fields for section in Reading.__subclasses__()):  # the whole spec
                     advice = " Move it above the first [section] heading."
                 raise ValueError(f"unknown key {quoted(key)}.{advice}")

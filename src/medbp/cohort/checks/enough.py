@@ -40,9 +40,10 @@ def check_enough(cohort: Cohort, file: str, section: str) -> None:
             f"events in column {quoted(keys.event)}",
             f"Each of the {FOLDS} folds needs one. {fix}",
         )
-        horizon = f"the horizon of {keys.horizon:g} {keys.unit}"
         advice = (
             f"Check unit and horizon in [{section}]: median follow-up is about {float(f'{np.median(time):.2g}'):g}."
         )
-        require(time > keys.horizon, FOLDS, f"patients followed beyond {horizon}", f"Shorten it. {advice}")
-        require(event & (time <= keys.horizon), FOLDS, f"events before {horizon}", f"Lengthen it. {advice}")
+        for horizon in keys.horizons:
+            named = f"the horizon of {horizon:g} {keys.unit}"
+            require(time > horizon, FOLDS, f"patients followed beyond {named}", f"Shorten it. {advice}")
+            require(event & (time <= horizon), FOLDS, f"events before {named}", f"Lengthen it. {advice}")

@@ -1,0 +1,49 @@
+"""The language of the report. A sentence is written whole, in English, and looked up in locales/<language>.po."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+
+LOCALES = Path(__file__).parent / "locales"
+_language = ContextVar("language", default="en")
+
+
+@contextmanager
+def speaking(language: str) -> Iterator[None]:
+    token = _language.set(language)
+    try:
+        yield
+    finally:
+        _language.reset(token)
+
+
+def current_language() -> str:
+    return _language.get()
+
+
+def _(message: str, /, **values: object) -> str:
+    """The message in the current language, with `values` in its braces. Users' text goes in as a value."""
+    return _catalogue(_language.get()).get(message, message).format(**values)
+
+
+def N_(message: str) -> str:
+    """Mark a constant for the catalogue. It is passed to `_` where it is shown."""
+    return message
+
+
+def joined(*sentences: str) -> str:
+    """Sentences as a paragraph. Chinese puts no space between them."""
+    return re.sub("(?<=[。；：]) ", "", " ".join(filter(None, sentences)))
+
+
+@cache
+def _catalogue(language: str) -> dict[str, str]:
+    if language == "en":
+        return {}
+    from babel.messages.pofile import read_po
+
+    with (LOCALES / f"{language}.po").open("rb") as file:
+        return {str(entry.id): str(entry.string) for entry in read_po(file) if entry.id and entry.string}
