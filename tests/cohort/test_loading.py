@@ -10,7 +10,7 @@ import pytest
 
 from medbp.cohort import InputError, Schema, load_cohort
 from medbp.cohort.describe import describe
-from medbp.report.patients import baseline_table
+from medbp.evaluation.baseline import baseline_table
 
 DATA = Path(__file__).parents[2] / "data"
 RECURRENCE = {"time": "until", "event": "back", "event_value": "yes"}
