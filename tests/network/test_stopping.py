@@ -55,6 +55,12 @@ def test_six_validation_failures_stop_and_the_best_weights_are_kept(trainer):
     assert validation.value(result.weights) == losses.min()
 
 
+def test_max_failures_sets_how_long_training_waits():
+    model = BPRegressor(trainer="traingdx", max_failures=20, random_state=0).fit(X, Y)
+    losses = model.history_["validation_loss"]
+    assert (losses[losses.argmin() :] > losses.min()).sum() == 20
+
+
 def test_validation_rows_are_not_trained_on():
     model = BPRegressor(validation_fraction=0.25, scale=False, random_state=0).fit(X, Y)
     best = model.history_["validation_loss"].argmin()

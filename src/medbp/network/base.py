@@ -141,6 +141,7 @@ class BPEstimator(Options, BaseEstimator):
                 max_epochs=self.max_epochs,
                 goal=self.goal,
                 validation=validation,
+                max_failures=self.max_failures,
                 **self._trainer_options(),
             )
             model.weights_, model.history_ = training.weights, training.history

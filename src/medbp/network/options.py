@@ -9,6 +9,7 @@ import numpy as np
 
 from medbp.network.activations import ACTIVATIONS
 from medbp.network.starts import SEARCHES
+from medbp.network.stopping import MAX_FAILURES
 from medbp.network.training import TRAINERS
 
 
@@ -39,6 +40,7 @@ class Options:
     max_epochs: int = 1000
     goal: float = 0.0
     validation_fraction: float = 0.15
+    max_failures: int = MAX_FAILURES
     l1: float = 0.0
     l2: float = 0.0
     learning_rate: float | None = None
@@ -64,6 +66,7 @@ class Options:
         check_choice("trainer", self.trainer, TRAINERS)
         check_choice("start", self.start, ["nguyen_widrow", "uniform", *SEARCHES])
         check_count("max_epochs", self.max_epochs, 0)
+        check_count("max_failures", self.max_failures, 1)
         check_number("validation_fraction", self.validation_fraction, below=1)
         for name in ("goal", "l1", "l2"):
             check_number(name, getattr(self, name))

@@ -29,6 +29,7 @@ class Progress:
     latest: Array  # weights at the last epoch
     best: Array  # weights at the lowest validation loss or, without validation, the lowest loss
     lowest: float = math.inf
+    max_failures: int = MAX_FAILURES
     failures: int = 0
     losses: list[float] = field(default_factory=list)
     validation_losses: list[float] = field(default_factory=list)
@@ -58,7 +59,7 @@ class Progress:
             raise Stop("goal")
         if steepness < self.min_gradient:
             raise Stop("min_gradient")
-        if self.failures >= MAX_FAILURES:
+        if self.failures >= self.max_failures:
             raise Stop("validation")
         if len(self.losses) > self.max_epochs:
             raise Stop("max_epochs")

@@ -13,7 +13,7 @@ from medbp.network.descent import traingd, traingdm, traingdx
 from medbp.network.lbfgs import lbfgs
 from medbp.network.marquardt import trainlm
 from medbp.network.objective import Landscape, Objective
-from medbp.network.stopping import Progress, Stop
+from medbp.network.stopping import MAX_FAILURES, Progress, Stop
 
 
 @dataclass(frozen=True)
@@ -55,10 +55,11 @@ def train(
     max_epochs: int,
     goal: float = 0.0,
     validation: Objective | None = None,
+    max_failures: int = MAX_FAILURES,
     **options: float | Array,
 ) -> Training:
     """Train from `start`. With validation rows, or after diverging, the best weights are returned."""
-    progress = Progress(objective, validation, max_epochs, goal, trainer.min_gradient, start, start)
+    progress = Progress(objective, validation, max_epochs, goal, trainer.min_gradient, start, start, max_failures=max_failures)
     # One BLAS thread is fastest at these sizes, and rounds alike on any number of cores.
     # Overflow needs no warning: it makes a failed step or the stop reason "diverged".
     with _blas().limit(limits=1), np.errstate(all="ignore"):
