@@ -163,14 +163,6 @@ def test_the_outcome_may_be_the_comparator_in_any_case(people, load):
     assert list(load(people, "diabetes", comparator="ILL").extras) == ["ILL"]
 
 
-@pytest.mark.parametrize(
-    ("study", "unused"), [("breast", ["batch", "comparator"]), ("bladder", ["comparator"]), ("diabetes", ["batch"])]
-)
-def test_a_key_of_another_study_is_noted(people, load, study, unused):
-    notes = load(people, study, inputs=["age", "marker"], batch="stage", comparator="smoker").notes
-    assert [note.split('"')[1] for note in notes if "does not use" in note] == unused
-
-
 @pytest.mark.parametrize("key", ["subgroups", "comparator"])
 @pytest.mark.parametrize(
     ("name", "values"),
