@@ -10,7 +10,7 @@
 # # The diabetes study
 #
 # Wu and Cheng trained a network to recognise diabetes from the symptoms in traditional Chinese medicine records.
-# This notebook repeats their experiment on the table that `spec` names, varies its trainer, size and coding, and
+# This notebook repeats their experiment on the table that `spec` names, varies its size and coding, and
 # then compares the network with logistic regression.
 
 # %% tags=["parameters"]
@@ -24,22 +24,18 @@ repeats: int = 0  # of the cross-validation; 0 chooses by the number of rows
 reruns: int = 0  # of the paper's experiment; 0 means 100, fewer above 1,000 rows
 inputs: int = 26  # symptoms or principal components to keep
 hidden: list[int] = [8, 4]  # the size of each hidden layer
+trainer: str = "traincgf"
+activation: str = "tanh"
 epochs: int = 100
 
 # %%
 import numpy as np
+from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from medbp import BPRegressor, Replication
-from medbp.evaluation.budget import choose_reruns
-from medbp.evaluation.models import Recipe, mean_imputer
-from medbp.evaluation.tasks import Diagnosis
-from medbp.papers import load_paper
-from medbp.studies.diabetes import beyond, published, variants
-from medbp.studies.diabetes.cleaning import clean
-from medbp.studies.diabetes.coding import Components, MostFrequent, Present, has_grades
-from medbp.studies.diabetes.experiment import Experiment
+from medbp import BPRegressor, Recipe, Replication
+from medbp.studies.diabetes import cleaning, coding, experiment, figures, variants
 
 # %% [markdown]
 # ## The cohort
@@ -48,20 +44,28 @@ from medbp.studies.diabetes.experiment import Experiment
 # in one column of text, whose spellings the spec's synonyms bring together.
 
 # %%
-report = Replication(spec, out, seed, quick, jobs, scheduler, repeats)
-cohort = report.cohort
+study = Replication(spec, out, seed, quick, jobs, scheduler, repeats)
+cohort, facts = study.cohort, study.paper.facts
 
 # %% [markdown]
 # ## As published
 #
+# The paper's network has hidden layers of eight and four nodes and one output, and learns by conjugate gradient. It
+# names no activation or limit on epochs, so by default we take tanh nodes, a linear output and 100 epochs.
+
+# %%
+layers = np.ravel(hidden).tolist()
+network = BPRegressor(hidden=layers, activation=activation, trainer=trainer, max_epochs=epochs, validation_fraction=0)
+network = study.as_published(network, inputs=inputs)
+
+# %% [markdown]
 # The paper deletes wrong and blank records, without saying how it found them. We take a wrong record to be an exact
 # copy or one without a diagnosis, and a blank one to lack any of its inputs.
 
 # %%
-facts = load_paper("diabetes").facts
-cleaning = clean(cohort)
-X, y = cohort.X[cleaning.kept], cohort.y[cleaning.kept]
-published.show_cleaning(report, cleaning, facts)
+cleaned = study.record("published.cleaning", cleaning.clean(cohort))
+X, y = cohort.X[cleaned.rows], cohort.y[cleaned.rows]
+study.show(figures.cleaning(cleaned, facts, repeated_patients=cohort.patients < len(cohort)))
 
 # %% [markdown]
 # Each symptom becomes 1 if it is present at all, and 0 if not. The paper then describes two different ways down to
@@ -69,99 +73,74 @@ published.show_cleaning(report, cleaning, facts)
 # as the paper does.
 
 # %%
-coded = Present().fit_transform(X)
-frequent, components = MostFrequent(inputs).fit(coded, y), Components(inputs).fit(coded)
-published.show_symptoms(report, cleaning.kept, coded, frequent)
-published.show_components(report, components, facts)
-
-# %% [markdown]
-# The network has hidden layers of eight and four nodes and one output, and learns by conjugate gradient. The paper
-# names no activation or limit on epochs, so we take tanh nodes, a linear output and 100 epochs.
-
-# %%
-layers = np.ravel(hidden).tolist()
-network = BPRegressor(hidden=layers, activation="tanh", trainer="traincgf", max_epochs=epochs, validation_fraction=0)
-published.show_network(report, len(frequent.columns_), layers)
+coded = coding.Present().fit_transform(X)
+frequent, components = coding.MostFrequent(inputs).fit(coded, y), coding.Components(inputs).fit(coded)
+reduced = study.record("published.inputs", coding.describe(cohort, cleaned.rows, frequent, components))
+study.show(figures.inputs(reduced, facts))
+study.show(figures.network(network, reduced.frequent))
 
 # %% [markdown]
 # The records fall at random into groups A, B and C, in the paper's proportions of 260, 260 and 285. Each group is
 # the test set once. A record is recognised if the output is on the right side of 0.5.
 
 # %%
-experiments = {
-    "frequent": Experiment(frequent.transform(coded), y, network, facts["folds"]),
-    "components": Experiment(components.transform(coded), y, network, facts["folds"]),
+protocols = {
+    "frequent": experiment.Experiment(frequent.transform(coded), y, network, facts["folds"]),
+    "components": experiment.Experiment(components.transform(coded), y, network, facts["folds"]),
 }
-published.show_tests(report, {name: each.run(seed) for name, each in experiments.items()}, facts)
+study.show(figures.recognition(study.record("published.run", experiment.run(protocols, seed)), facts))
 
 # %% [markdown]
 # ## The same experiment, many times
 #
-# Reruns show how much of a result is luck. They also give what the paper omits: sensitivity, the share of cases
-# found, and specificity, the share of controls cleared.
+# Reruns show how much of a result is luck. They also give the **sensitivity**, the share of cases found, and the
+# **specificity**, the share of controls cleared.
 
 # %%
-experiment = experiments["frequent"]
-times = choose_reruns(100, experiment.rows / 1000, quick, reruns)
-many = {name: each.reruns(times, seed) for name, each in experiments.items()}
-published.show_reruns(report, experiment, many, facts)
-
-# %% [markdown]
-# ## Is conjugate gradient a good choice?
-#
-# Each trainer gets the same folds and starting weights, and must match the training error that conjugate gradient
-# reaches. Most may take ten times as many epochs to do so. Levenberg-Marquardt's are costly, so it gets no extra.
-
-# %%
-rivals = dict.fromkeys(["trainscg", "lbfgs", "traingdx", "traingdm", "traingd"], 10 * epochs)
-beyond.show_race(report, experiment.race({"traincgf": epochs, "trainlm": epochs} | rivals, seed))
+times = study.times(100, protocols["frequent"].rows / 1000, reruns)
+study.show(figures.reruns(study.record("published.reruns", experiment.reruns(protocols, times, seed)), facts))
 
 # %% [markdown]
 # ## Other sizes and codings
 #
-# The paper chose eight and four nodes for their speed and accuracy. From here on nothing is cleaned away,
-# each patient stays in one fold, and the most frequent symptoms are chosen inside each training fold.
+# The paper chose eight and four nodes for their speed and accuracy, and does not say what else it tried. From here
+# on nothing is cleaned away, each patient stays in one fold, and the most frequent symptoms are chosen inside each
+# training fold. The **AUC** is the chance that a case gets a higher output than a control.
 
 # %%
-paper_network = Recipe(make_pipeline(Present(), MostFrequent(inputs)), network)
-sizes = variants.with_sizes(paper_network, [(2,), (4,), (8,), (4, 2), (16, 8)])
-beyond.show_sizes(report, variants.compare(cohort, sizes, seed, quick))
+paper_network = Recipe(make_pipeline(coding.Present(), coding.MostFrequent(inputs)), network)
+vary = variants.Variants(cohort, paper_network, seed, repeats, quick)
+study.show(figures.sizes(study.record("sizes", vary.sizes([(2,), (4,), (8,), (4, 2), (16, 8)]))))
 
 # %% [markdown]
-# The authors propose grading symptoms by severity as future work. Here the same inputs are given with and without
-# their grades, to the paper's network and to logistic regression.
+# The authors propose grading symptoms by severity as future work. If any input has more than two values, the same
+# inputs are given with and without their grades, to the paper's network and to logistic regression.
 
 # %%
-task = Diagnosis()
-codings = {
-    "binary": make_pipeline(MostFrequent(inputs), Present(), StandardScaler()),
-    "graded": make_pipeline(MostFrequent(inputs), mean_imputer(), StandardScaler()),
-}
-models = report.models(paper_network)
-if has_grades(cohort.X):
-    pair = {"paper_network": paper_network, "regression": Recipe(penalised=task.regression)}
-    beyond.show_grades(report, variants.judge_grades(cohort, pair, codings, seed, quick))
-else:
-    report.say("No input has more than two values, so there are no grades to compare with 0/1.")
+graded = make_pipeline(coding.MostFrequent(inputs), SimpleImputer(keep_empty_features=True), StandardScaler())
+if coding.has_grades(cohort.X):
+    study.show(figures.grades(study.record("grades", vary.grades(graded))))
 
 # %% [markdown]
 # ## Validated
 #
 # The models now meet the same repeated folds. The paper's network keeps its coding and its most frequent symptoms;
-# regression and the tuned network get every input as it was recorded. **Discrimination** comes first: the AUC is
-# the chance that a case gets a higher risk than a control.
+# regression and the tuned network get every input as it was recorded. You can add any scikit-learn classifier to
+# `models`. **Discrimination**, measured by the AUC, comes first.
 
 # %%
-validation = report.validate(models)
-report.display("discrimination")
-report.say(f"The paper's network sees at most {inputs} inputs, as 0 or 1. The other models see all, as recorded.")
+models = study.models(paper_network)
+validation = study.validate(models)
+study.display("discrimination")
+if "paper_network" in models:
+    study.add_to_report("inputs", [f"The paper's network sees at most {inputs} inputs, each coded as 0 or 1."])
 
 # %% [markdown]
 # **Calibration** asks whether a risk means what it says: of the patients given 20%, a fifth should be cases.
 # **Net benefit** asks whether acting on the risk does more good than harm, at each threshold for acting.
 
 # %%
-report.display("calibration", "net benefit")
+study.display("calibration", "net benefit")
 
 # %% [markdown]
 # ## Comparators, subgroups and inputs
@@ -170,12 +149,12 @@ report.display("calibration", "net benefit")
 # do well overall and badly for some patients, or well for a poor reason.
 
 # %%
-report.display("details")
+study.display("details")
 
 # %% [markdown]
 # ## Methods and files
 #
-# The last step writes report.html, results.json, model.json, the figures and the tables to `out`.
+# The last step writes the reports, the results, the model, the figures and the tables to `out`.
 
 # %%
-report.save()
+study.save()

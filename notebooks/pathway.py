@@ -10,8 +10,9 @@
 # # The clinical pathway study
 #
 # Song, Xin and Feng trained a network to give the length of a hospital stay from the days spent on each of seven
-# kinds of treatment. This notebook repeats their experiment on the table that `spec` names, compares the network
-# with linear regression, and asks what a small error means. It ends with what a pathway manager can use.
+# kinds of treatment. This notebook repeats their experiment on the table that `spec` names, whose outcome may be a
+# length of stay or another amount, such as a cost. It then compares the network with linear regression, and finds
+# the error to expect at admission.
 
 # %% tags=["parameters"]
 spec: str = "data/mimic-demo/study.toml"
@@ -23,65 +24,55 @@ scheduler: str = ""  # a Dask scheduler's address
 repeats: int = 0  # of the cross-validation; 0 chooses by the number of rows
 reruns: int = 0  # of the paper's experiment; 0 means 100, fewer with more than 30 inputs
 hidden: list[int] = [3, 5, 7, 9]  # the paper's choice, 9, is always included
+trainer: str = "traingd"
+activation: str = "logistic"
+epochs: int = 2000  # at most
 
 # %%
 from sklearn.base import clone
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression
 
-from medbp import BPRegressor, Replication
-from medbp.evaluation.budget import choose_reruns
-from medbp.evaluation.models import Recipe, mean_imputer
-from medbp.papers import load_paper
-from medbp.studies.pathway import management, meaning, published
-from medbp.studies.pathway.experiment import Experiment, OnSample, against_paper
-from medbp.studies.pathway.ladder import climb, conditions
-from medbp.studies.pathway.overstays import count_overstays
-from medbp.studies.pathway.units import nursing_column, shortening, treatment_units, typical_course
+from medbp import BPRegressor, Recipe, Replication
+from medbp.studies.pathway import experiment, figures, forecast, report, units
 
 # %% [markdown]
 # ## The cohort
 #
-# A row is one stay. The paper first groups orders into **treatment units** and counts each unit's days; a spec
-# with `[orders]` does the same, and otherwise the table holds the counts. Rows with a missing input stay in: each
-# model fills the gaps with means from its own training rows.
+# A row is one admission. The paper first groups orders into **treatment units** and finds each unit's days; a spec
+# with `[orders]` does the same, and otherwise the inputs are taken as the table gives them. Rows with a missing
+# input stay in, and the gaps are filled with means.
 
 # %%
-report = Replication(spec, out, seed, quick, jobs, scheduler, repeats)
-cohort = report.cohort
-nursing, units = nursing_column(cohort), treatment_units(cohort)
-published.show_orders(report)
+study = Replication(spec, out, seed, quick, jobs, scheduler, repeats)
+cohort, facts = study.cohort, study.paper.facts
+nursing, treatments = units.nursing_column(cohort), units.treatment_units(cohort)
+if cohort.orders:
+    study.add_to_report("orders", report.orders(study.record("orders", cohort.orders.counts)))
 
 # %% [markdown]
 # ## As published
 #
 # The paper normalises its data and trains one hidden layer by plain back-propagation, until the error meets a goal
 # or the iterations run out. It gives no activation, rate, goal or limit, so those below are our assumptions. Of 60
-# stays, 42 train the network and 18 test it.
+# rows, 42 train the network and 18 test it.
 
 # %%
-facts = load_paper("pathway").facts
-network = BPRegressor(
-    hidden=(9,),
-    activation="logistic",
-    start="uniform",
-    trainer="traingd",
-    learning_rate=0.3,
-    goal=0.001,
-    max_epochs=2000,
-    validation_fraction=0,
-)
-experiment = Experiment(cohort.X, cohort.y, network, training_rows=42, test_rows=18).fitted_to_table()
-report.section("As published")
-published.show_table1(report, *experiment.training_table(seed), experiment.test_rows)
+network = BPRegressor(hidden=(9,), activation=activation, trainer=trainer, max_epochs=epochs, validation_fraction=0)
+network = study.as_published(network.set_params(start="uniform", learning_rate=0.3, goal=0.001), hidden=hidden)
+protocol = experiment.Experiment(cohort.X, cohort.y, network, training_rows=42, test_rows=18).fitted_to_table()
+study.show(figures.design(protocol, cohort))
+study.show(figures.table1(*protocol.training_table(seed), cohort))
 
 # %% [markdown]
 # One run trains a network of each size on the same split. The paper then keeps nine hidden nodes, and judges them
-# by each stay's **relative error**: predicted minus observed, as a share of the observed stay.
+# by each row's **relative error**: predicted minus observed, as a share of the observed.
 
 # %%
-run = experiment.run(hidden, seed)
-published.show_sizes(report, run, facts)
-published.show_errors(report, run[9], facts)
+run = protocol.run(hidden, seed)
+by_size = study.record("published.run", experiment.by_size(run)[["iterations", "mean_training", "mean_test"]])
+study.show(figures.sizes(by_size, network, facts))
+study.show(figures.errors(run[network.hidden[0]], facts, study.public))
 
 # %% [markdown]
 # ## The same experiment, many times
@@ -91,88 +82,87 @@ published.show_errors(report, run[9], facts)
 
 # %%
 cost = cohort.X.shape[1] / 30
-many = experiment.reruns(hidden, choose_reruns(100, cost, quick, reruns), seed)
-published.show_reruns(report, against_paper(many, chosen=9), facts)
+many = protocol.reruns(hidden, study.times(100, cost, reruns), seed)
+study.show(figures.reruns(study.record("published.reruns", many), facts))
+
+# %% [markdown]
+# What would it take to get every test row within the paper's 0.1%? We add two fits that stop at no error goal: a
+# stronger trainer (`trainlm`) and a straight line. If the spec names a `nursing` input, they also run in a
+# **simulation** where that input is exactly the outcome.
+
+# %%
+fits = {
+    "marquardt": clone(network).set_params(trainer="trainlm", learning_rate=None, goal=0, max_epochs=200),
+    "linear": LinearRegression(),
+}
+times = study.times(20, cost)
+closest = study.record("published.closest_fits", protocol.closest_fits(fits, nursing, times, seed))
+study.show(figures.closest_fits(closest, times))
 
 # %% [markdown]
 # ## Validated
 #
-# The models now meet the same repeated folds, in which every stay is tested and no patient is on both sides. The
-# mean absolute error (**MAE**) of the predicted median decides between them. Each model also gives a mean, and a 90%
-# **prediction interval**, which should cover nine held-out stays in ten.
+# The models now meet the same repeated folds, in which every row is tested and no patient is on both sides. You can
+# add any scikit-learn regressor to `models`. The mean absolute error (**MAE**) of the predicted median decides
+# between them. Each model also gives a mean, and a 90% **prediction interval**, which should cover nine held-out
+# outcomes in ten. A forecast must manage with what is known at the start, so the spec's `admission_inputs` get a
+# comparison of their own.
 
 # %%
 most_rows = 500
-models = report.models(paper_network=Recipe(mean_imputer(), OnSample(network, most_rows)))
-validation = report.validate(models)
-report.display("discrimination")
-meaning.show_hindsight(report, units)
-if len(cohort) > most_rows:
-    report.say(f"The paper's network trains on at most {most_rows} stays of each fold; the paper itself used 42.")
-
-# %% [markdown]
-# **Calibration** asks whether a prediction means what it says: the stays predicted to last a week should last a
-# week on average. A model can also do well overall and badly for some patients, or well for a poor reason.
-
-# %%
-report.display("calibration")
-report.display("details")
+models = study.models(Recipe(SimpleImputer(keep_empty_features=True), experiment.OnSample(network, most_rows)))
+validation = study.validate(models)
+admission = study.validate(models, "admission") if cohort.spec.admission_inputs else None
+if "paper_network" in models and len(cohort) > most_rows:
+    study.add_to_report("sample", [f"The paper's network trains on at most {most_rows} rows of each fold."])
 
 # %% [markdown]
 # ## At admission
 #
-# Days of treatment are known only when the stay is over. To plan a stay, a model must manage with what is known at
-# its start, so the spec's `admission_inputs` get a comparison of their own.
+# The error that matters for a new patient is the one at admission. Inputs that are recorded later make it look
+# smaller. A row is worth a review if its outcome exceeds the prediction interval that admission would have given.
 
 # %%
-admission = report.validate(models, "admission") if cohort.spec.admission_inputs else None
-report.display("discrimination", "calibration", endpoint="admission")
+errors = study.record("by_inputs", forecast.errors_by_inputs(validation, admission, seed))
+study.add_to_report("forecast", report.forecast(errors, cohort, treatments))
+overstays = study.record("pathway.overstays", forecast.count_overstays(validation, admission))
+study.add_to_report("overstays", report.overstays(overstays, cohort))
+study.display("discrimination", "calibration", endpoint="admission")
 
 # %% [markdown]
-# ## What the error means
+# ## With all inputs
 #
-# The ladder starts with no inputs and adds what becomes known during the stay. Its last rung fits nothing: it takes
-# the days of routine nursing as the answer.
+# This is the paper's setting. A model has learned something if it beats giving everyone the median.
 
 # %%
-meaning.show_ladder(report, validation, climb(validation, admission, seed))
+study.show(figures.learning(study.record("minus_median", forecast.minus_median(validation)), cohort))
+study.display("discrimination")
 
 # %% [markdown]
-# What would it take to get every test stay within the paper's 0.1%? We add two fits that stop at no error goal: a
-# stronger trainer and a straight line. Each runs on the table as it is, and then in a **simulation** where nursing
-# lasts exactly as long as the stay.
+# **Calibration** asks whether a prediction means what it says: among the rows with a given prediction, that should
+# be the mean outcome. A model can also do well overall and badly for some patients, or well for a poor reason.
 
 # %%
-fits = {
-    "published": network,
-    "marquardt": clone(network).set_params(trainer="trainlm", learning_rate=None, goal=0, max_epochs=200),
-    "linear": LinearRegression(),
-}
-times, target = choose_reruns(20, cost, quick), facts["worst_error"]["test"]
-meaning.show_conditions(report, conditions(experiment, nursing, fits, target, times, seed), times, target)
+study.display("calibration", "details")
 
 # %% [markdown]
 # ## For the pathway manager
 #
-# The paper's aim is a better pathway. A table of past stays can show the usual course of each unit, and how the
-# stay differs where a unit is shorter. That is an **association**; only a trial of a changed pathway shows an effect.
+# The paper's aim is a better pathway. If the outcome is a time and some inputs count days of treatment, the table
+# can show the usual course of each unit, and how the outcome differs where a unit is shorter. That is an
+# **association**; only a trial of a changed pathway shows an effect.
 
 # %%
-management.show_course(report, typical_course(cohort, units))
-management.show_shortening(report, shortening(cohort, units))
-
-# %% [markdown]
-# A stay ran **longer than expected** if it outlasted the prediction interval that could have been given at
-# admission. The report holds only the count; `medbp predict` marks the rows.
-
-# %%
-management.show_overstays(report, count_overstays(validation, admission))
+if treatments:
+    course = study.record("pathway.course", units.typical_course(cohort, treatments))
+    changes = study.record("pathway.shortening", units.shortening(cohort, treatments))
+    study.add_to_report("pathway", [*report.course(course, cohort), *report.shortening(changes, cohort)])
 
 # %% [markdown]
 # ## Methods and files
 #
-# The last step writes report.html, results.json, model.json, the figures and the tables to `out`. The model file
-# keeps the models for admission too, which `medbp predict` uses for a stay that has only just begun.
+# The last step writes the reports, the results, the model, the figures and the tables to `out`. The model file
+# keeps the models for admission too, which `medbp predict` uses for a patient who has only just arrived.
 
 # %%
-report.save()
+study.save()

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from studies.diagnosis_tables import cohort_of, noise
@@ -12,10 +13,10 @@ from medbp.evaluation.models import RIVALS, Recipe
 from medbp.evaluation.tasks import Diagnosis
 from medbp.papers import load_paper
 from medbp.papers.verdicts import audit
-from medbp.studies.diabetes import variants
 from medbp.studies.diabetes.cleaning import clean
-from medbp.studies.diabetes.coding import Components, MostFrequent, Present, has_grades
-from medbp.studies.diabetes.experiment import Experiment, hidden_formulas, mean_rates
+from medbp.studies.diabetes.coding import Components, MostFrequent, Present, describe, has_grades
+from medbp.studies.diabetes.experiment import Experiment, mean_rates, reruns
+from medbp.studies.diabetes.variants import Variants
 
 GROUPS = {"A": 260, "B": 260, "C": 285}
 NETWORK = BPRegressor((8, 4), trainer="traincgf", max_epochs=100, validation_fraction=0)
@@ -38,10 +39,8 @@ def test_the_audit_against_hand_computed_values():
     assert found["mean_of_rates"] == pytest.approx(0.973767, abs=1e-6)
     assert not found["rate_fits_a_fold"]
     assert (found["smallest_denominator"], found["counts"]) == (155, {"best": 152, "mean": 150})
-
-
-def test_hidden_formulas():
-    assert hidden_formulas(8) == {"as_printed": [9, 19], "with_root": [3, 13], "log2": 3}
+    assert found["formulas"]["as_printed"] == [27, 37]
+    assert [found["formulas"]["with_root"][0], found["formulas"]["log2"]] == pytest.approx([5.196, 4.700], abs=1e-3)
 
 
 def test_cleaning_counts_each_record_under_its_first_rule(tmp_path, rng):
@@ -52,7 +51,7 @@ def test_cleaning_counts_each_record_under_its_first_rule(tmp_path, rng):
     keys = 'patient = "id"\nrepeated_rows = "visits"'
     cleaning = clean(cohort_of(tmp_path, pd.concat([table, table.loc[6:8]]), "diabetes", keys))
     assert list(cleaning.removed.values()) == [1, 3, 2, 4]
-    assert cleaning.kept.sum() == 53
+    assert cleaning.kept == cleaning.rows.sum() == 53
 
 
 def test_cleaning_keeps_incomplete_records_if_most_are(tmp_path, rng):
@@ -60,7 +59,7 @@ def test_cleaning_keeps_incomplete_records_if_most_are(tmp_path, rng):
     table.loc[:39, "x0"] = np.nan
     cleaning = clean(cohort_of(tmp_path, table, "diabetes"))
     assert cleaning.removed["Some input blank"] is None
-    assert cleaning.kept.all()
+    assert cleaning.rows.all()
 
 
 def test_grades_are_cut_at_zero_and_measurements_at_the_training_median():
@@ -93,36 +92,47 @@ def test_the_folds_are_the_papers_and_test_each_record_once(rng):
     assert all(sorted([*train, *test]) == list(range(805)) for train, test in folds.values())
 
 
-def test_the_network_learns_a_planted_rule_and_the_race_is_repeatable(rng):
-    experiment = Experiment(*either_but_not_both(rng, 200), NETWORK, GROUPS)
-    assert mean_rates(experiment.run(0))["accuracy"] == 1
-    first, second = (experiment.race({"traincgf": 100, "traingd": 5}, 0).drop(columns="seconds") for _ in range(2))
-    assert first.equals(second)
-    assert first.groupby("trainer")["reached"].sum().to_dict() == {"traincgf": 3, "traingd": 0}
+def test_the_network_learns_a_planted_rule_and_no_noise(rng):
+    X, y = either_but_not_both(rng, 200)
+    experiments = {"rule": Experiment(X, y, NETWORK, GROUPS), "noise": Experiment(X[:, 2:], y, NETWORK, GROUPS)}
+    assert mean_rates(experiments["rule"].run(0))["accuracy"] == 1
+    accuracy = reruns(experiments, 3, 0).rates.loc["accuracy"]
+    assert accuracy["noise"].high < 0.65 < 0.95 < accuracy["rule"].low
 
 
-def test_one_node_cannot_learn_the_planted_rule(tmp_path, rng):
+def test_a_rare_symptom_is_not_listed_for_a_private_table(tmp_path, rng):
+    table = pd.DataFrame({"x0": rng.integers(2, size=60), "x1": np.arange(60) < 2, "x2": rng.normal(size=60)}) * 1
+    cohort = cohort_of(tmp_path, table.assign(y=np.arange(60) % 2), "diabetes")
+    coded = Present().fit_transform(cohort.X)
+    found = describe(cohort, np.ones(60, bool), MostFrequent(1).fit(coded, cohort.y), Components(2).fit(coded))
+    assert sorted(found.commonest.index) == ["x0", "x2"]
+    assert (found.commonest["kept"].tolist(), found.cut_at_median) == ([True, False], ["x2"])
+
+
+@pytest.mark.parametrize(("own", "other", "sign"), [((8, 4), (1,), 1), ((1,), (8, 4), -1)])
+def test_one_node_cannot_learn_the_planted_rule(own, other, sign, tmp_path, rng):
     X, y = either_but_not_both(rng, 200)
     cohort = cohort_of(tmp_path, pd.DataFrame(X).add_prefix("x").assign(y=y), "diabetes")
-    sizes = variants.judge_sizes(variants.compare(cohort, variants.with_sizes(PAPER_NETWORK, [(1,)]), 0, quick=True))
+    sizes = Variants(cohort, Recipe(Present(), clone(NETWORK).set_params(hidden=own)), 0, 1).sizes([other])
     assert sizes.table["weights"].to_dict() == {"1": 6, "8-4": 73}
     assert sizes.largest_minus_smallest.low > 0
-    assert sizes.clearly_better == 0
+    assert min(sign * sizes.accuracy_gain.low, sign * sizes.accuracy_gain.high) > 0.02
+    assert max(sign * sizes.extra_passes.low, sign * sizes.extra_passes.high) < 0
 
 
 def test_grades_win_where_only_severity_matters(tmp_path, rng):
     grade = rng.integers(4, size=300)
     table = pd.DataFrame({"x0": grade, "y": (rng.random(300) < np.where(grade == 3, 0.9, 0.1)) * 1})
-    codings = {"binary": Present(), "graded": StandardScaler()}
-    grades = variants.judge_grades(cohort_of(tmp_path, table, "diabetes"), {"net": PAPER_NETWORK}, codings, 0, True)
-    assert grades["gain"]["net"].low > 0.1
+    grades = Variants(cohort_of(tmp_path, table, "diabetes"), PAPER_NETWORK, 0, 1).grades(StandardScaler())
+    assert grades["gain"]["paper_network"].low > 0.1
+    assert grades["gain"]["regression"].low > 0.1
 
 
 @pytest.mark.parametrize(("patients", "inputs", "copies"), [(100, 400, 1), (60, 12, 4)])
 def test_noise_gives_the_papers_network_no_edge(patients, inputs, copies, tmp_path, rng):
     people = noise(rng, patients, inputs).assign(y=np.arange(patients) % 2)
     cohort = cohort_of(tmp_path, pd.concat([people] * copies), "diabetes")
-    assert variants.compare(cohort, {"net": PAPER_NETWORK}, 0, quick=True).main_score("net").low < 0.5
+    assert Variants(cohort, PAPER_NETWORK, 0, 1).compare({"net": PAPER_NETWORK}).main_score("net").low < 0.5
 
 
 def test_false_positives_count_controls_only_and_hide_rare_diseases():

@@ -3,7 +3,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from medbp.report.report import Report
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression
 
@@ -19,10 +18,10 @@ from medbp.evaluation.tasks import Continuous
 from medbp.evaluation.validation import validate
 from medbp.papers import load_paper
 from medbp.papers.verdicts import audit
-from medbp.studies.pathway import management, published
-from medbp.studies.pathway.experiment import Experiment, OnSample, against_paper
-from medbp.studies.pathway.ladder import climb, conditions
-from medbp.studies.pathway.overstays import count_overstays
+from medbp.report.blocks import Table
+from medbp.studies.pathway import figures, report
+from medbp.studies.pathway.experiment import Experiment, OnSample, summarise
+from medbp.studies.pathway.forecast import count_overstays, errors_by_inputs, minus_median
 from medbp.studies.pathway.units import as_stay, nursing_column, shortening, treatment_units, typical_course
 
 MIMIC = Path(__file__).parents[3] / "data/mimic-demo"
@@ -97,15 +96,38 @@ def test_relative_error_is_a_share_of_the_observed_stay():
     assert trial.measures()["worst_training"] == 0.5
 
 
-def test_reruns_include_the_papers_size_and_pair_the_sizes():
+def test_an_outcome_of_zero_has_no_relative_error():
+    experiment = Experiment(np.zeros((60, 1)), np.tile([0.0, 10.0], 30), None, 42, 18)
+    errors = experiment.trial(DummyRegressor(strategy="constant", constant=5), seed=0).errors
+    assert [*errors["training"], *errors["test"]] == [-0.5] * 30
+
+
+def test_reruns_include_the_papers_size():
     X = np.random.default_rng(0).random((60, 2))
     network = BPRegressor(hidden=(9,), max_epochs=1, validation_fraction=0)
-    reruns = Experiment(X, 1 + X[:, 0], network, 42, 18).reruns([3, 5], times=3, seed=0)
-    size = reruns.index.get_level_values("hidden")
-    found = against_paper(reruns.assign(mean_training=1 / size, mean_test=size / 100), chosen=9)
-    assert found["by_size"]["lowest_training"].to_dict() == {3: 0, 5: 0, 9: 1}
-    assert found["most_minus_fewest"].estimate == pytest.approx(1 / 9 - 1 / 3)
-    assert found["chosen_minus_others"].estimate == pytest.approx(0.09 - 0.04)
+    assert list(Experiment(X, 1 + X[:, 0], network, 42, 18).reruns([3, 5], 3, seed=0).by_size.index) == [3, 5, 9]
+
+
+def planted_reruns(sign):
+    """With sign 1 the error falls with size and is smaller in testing, as the paper says; with -1, the opposite."""
+    index = pd.MultiIndex.from_product([range(20), [3, 5, 9]], names=["rerun", "hidden"])
+    luck, size = np.repeat(np.linspace(0.2, 0.4, 20), 3), index.get_level_values("hidden").to_numpy()
+    errors = {"mean_training": luck - sign * size / 100, "mean_test": luck + size / 100}
+    worst = {"worst_training": luck + size, "worst_test": luck + size - sign * 0.1}
+    return summarise(pd.DataFrame(errors | worst, index).assign(iterations=1, reached_goal=True), chosen=9)
+
+
+def test_reruns_pair_the_sizes():
+    found = planted_reruns(1)
+    assert found.most_minus_fewest.high == pytest.approx(0.03 - 0.09)
+    assert found.chosen_minus_others.low == pytest.approx(0.09 - 0.04)
+    assert (found.worst_test.estimate, found.test_minus_training.low) == pytest.approx((9.2, -0.1))
+
+
+@pytest.mark.parametrize(("inputs", "learns"), [('["drug", "frail"]', True), ('["age", "physio"]', False)])
+def test_a_model_beats_the_median_only_with_inputs_that_matter(tmp_path, inputs, learns):
+    validation = validate(cohort_of(tmp_path, planted(), f"inputs = {inputs}"), TASK, MODELS, seed=0, repeats=1)
+    assert (minus_median(validation)["paper_network"].high < 0) == learns
 
 
 def test_a_sample_is_drawn_only_from_a_large_table():
@@ -124,19 +146,19 @@ def test_regression_and_network_near_the_best_possible_error():
         assert scores[model]["coverage"].estimate == pytest.approx(0.9, abs=0.03)
 
 
-def test_ladder_agrees_with_an_independent_least_squares_run(monkeypatch):
+def test_errors_by_inputs_agree_with_an_independent_least_squares_run(monkeypatch):
     monkeypatch.setattr(preparation, "SKEWED", np.inf)  # that run gave the inputs no logarithms
-    rungs = {name: rung.estimate for name, rung in climb(*validate_mimic(), seed=0).items()}
+    errors = {name: each.estimate for name, each in errors_by_inputs(*validate_mimic(), seed=0).items()}
     expected = {"median": 4.13, "admission": 4.46, "without_nursing": 1.42, "all_inputs": 0.33, "copy_nursing": 0.22}
-    assert rungs == pytest.approx(expected, rel=0.15)  # other folds, and our regression is penalised
-    assert rungs["copy_nursing"] == pytest.approx(19 / 88)  # the proxy is one day short in 19 stays
+    assert errors == pytest.approx(expected, rel=0.15)  # other folds, and our regression is penalised
+    assert errors["copy_nursing"] == pytest.approx(19 / 88)  # the proxy is one day short in 19 stays
 
 
 def test_the_papers_error_needs_nursing_to_equal_the_stay(mimic):
     cohort = mimic[0].cohort
-    before, experiment = cohort.X.copy(), Experiment(cohort.X, cohort.y, None, 42, 18)
-    found = conditions(experiment, nursing_column(cohort), {"line": LinearRegression()}, 0.001, times=5, seed=0)
-    assert {data: table["all_within"]["line"] for data, table in found.items()} == {"recorded": 0, "simulated": 1}
+    before, experiment = cohort.X.copy(), Experiment(cohort.X, cohort.y, BPRegressor(max_epochs=1), 42, 18)
+    found = experiment.closest_fits({"line": LinearRegression()}, nursing_column(cohort), times=5, seed=0)
+    assert (found["worst"] < 0.001).to_dict() == {"line": False, "simulated_network": False, "simulated_line": True}
     assert (before == cohort.X).all()
 
 
@@ -156,13 +178,11 @@ def test_nursing_days_cannot_be_categories(tmp_path):
 
 def test_a_private_report_shows_no_single_stay_and_no_rare_unit(tmp_path):
     cohort = cohort_of(tmp_path, planted().assign(rare=[3] + [0] * 199), 'inputs = ["drug", "rare"]')
-    report = Report(cohort, tmp_path / "out", seed=0, quick=True)
     experiment = Experiment(cohort.X, cohort.y, BPRegressor(hidden=(9,), max_epochs=1), 42, 18)
-    published.show_table1(report, *experiment.training_table(0), experiment.test_rows)
-    published.show_errors(report, experiment.run([9], 0)[9], load_paper("pathway").facts)
-    management.show_course(report, typical_course(cohort, treatment_units(cohort)))
-    assert (list(report.tables), list(report.figures)) == (["errors", "course"], [])
-    assert report.tables["course"].rows[1] == ["rare", "–", "–", "–"]
+    assert not list(figures.table1(*experiment.training_table(0), cohort))
+    assert not list(figures.errors(experiment.run([9], 0)[9], load_paper("pathway").facts, cohort.spec.public))
+    blocks = report.course(typical_course(cohort, treatment_units(cohort)), cohort)
+    assert [block.rows[1] for block in blocks if isinstance(block, Table)] == [["rare", "–", "–", "–"]]
     assert np.isnan(shortening(cohort, ["rare"])["all_inputs"]["rare"].estimate)
 
 
@@ -207,6 +227,6 @@ def test_a_study_from_orders_gives_the_course_and_reviews_its_own_table(tmp_path
     assert (course["given"], course["days"].estimate, course["first_day"], course["last_day"]) == (24 / 31, 2, 2, 3)
     assert as_stay(cohort, "antiplatelet")[0] == 2  # 2 to 4 March, counted as a stay between those dates would be
     validation = validate(cohort, TASK, MODELS, seed=0, repeats=1)
-    assert list(climb(validation, None, seed=0)) == ["median", "first_day", "all_inputs"]
+    assert list(errors_by_inputs(validation, None, seed=0)) == ["median", "first_day", "all_inputs"]
     save_model(tmp_path, validation, None)
     assert predict(tmp_path, table)[0]["longer_than_expected"].tolist() == ["yes"] + ["no"] * 30

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from medbp.network.layers import count_weights
-from medbp.studies.diabetes.experiment import hidden_formulas
 
 
 def can_be_a_share(rate: float, rows: int) -> bool:
@@ -16,7 +15,7 @@ def can_be_a_share(rate: float, rows: int) -> bool:
 
 def audit(facts: dict[str, Any]) -> dict[str, Any]:
     rates, folds, printed_mean = facts["rates"], facts["folds"], facts["mean_rate"]
-    best = max(rates.values())
+    best, ends = max(rates.values()), facts["layers"][0] + facts["layers"][-1]
     denominator = next(rows for rows in count(1) if can_be_a_share(best, rows) and can_be_a_share(printed_mean, rows))
     return {
         "records": sum(facts["records"].values()),
@@ -30,5 +29,9 @@ def audit(facts: dict[str, Any]) -> dict[str, Any]:
         "counts": {"best": round(best * denominator), "mean": round(printed_mean * denominator)},
         "explained_variance": facts["explained_variance"],
         "weights": count_weights(facts["layers"]),
-        "formulas": hidden_formulas(facts["layers"][0]),
+        "formulas": {  # for a from 0 to 10; extraction may have lost a square root
+            "as_printed": [ends, ends + 10],
+            "with_root": [ends**0.5, ends**0.5 + 10],
+            "log2": float(np.log2(facts["layers"][0])),
+        },
     }

@@ -1,6 +1,6 @@
 """The paper's cleaning, which deletes wrong and blank records, with a count for each rule."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,12 +10,14 @@ from medbp.metrics.arrays import Mask
 LEAST_PER_GROUP = 5
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Cleaning:
     """`removed` gives each rule's count in order; a rule that was skipped has None."""
 
-    kept: Mask
+    read: int
     removed: dict[str, int | None]
+    kept: int
+    rows: Mask = field(repr=False)  # those kept
 
 
 def clean(cohort: Cohort) -> Cleaning:
@@ -35,4 +37,4 @@ def clean(cohort: Cohort) -> Cleaning:
             kept, removed[rule] = left, int((kept & broken).sum())
         else:
             removed[rule] = None
-    return Cleaning(kept, removed)
+    return Cleaning(cohort.rows_read, removed, int(kept.sum()), kept)

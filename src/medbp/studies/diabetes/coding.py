@@ -1,15 +1,20 @@
 """Symptoms as 0 and 1, and the paper's two ways of reducing them. Each is a step of a pipeline."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import PCA
 
+from medbp.cohort import Cohort
+from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
 from medbp.evaluation.selection import Strongest
 from medbp.metrics.arrays import Floats, Mask
 
 HIGHEST_GRADE = 10
+MOST_SYMPTOMS_LISTED = 40
 
 
 def is_symptom(X: Floats) -> Mask:
@@ -60,3 +65,36 @@ class Components(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Floats) -> Floats:
         return np.asarray((X - self.pca_.mean_) @ self.pca_.components_[: self.kept_].T)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What coding and the two reductions made of the cleaned records."""
+
+    coded: int
+    cut_at_median: list[str]
+    commonest: pd.DataFrame  # each one's `share` of the records, and whether it is `kept`
+    frequent: int
+    components: int
+    explained: float  # by those components, as a share of the variance
+
+
+def describe(cohort: Cohort, rows: Mask, frequent: MostFrequent, components: Components) -> Inputs:
+    """Unless the table is public, a symptom that would point to a few patients is not listed."""
+    X, groups, names = cohort.X[rows], cohort.groups[rows], np.array(cohort.schema.names)
+    coded = Present().fit_transform(X)
+    share = coded.mean(axis=0)
+    listed = [
+        column
+        for column in np.argsort(-share, kind="stable")[:MOST_SYMPTOMS_LISTED]
+        if cohort.spec.public
+        or all(count_patients(groups[coded[:, column] == code]) >= FEWEST_PATIENTS for code in (0, 1))
+    ]
+    return Inputs(
+        coded=len(names),
+        cut_at_median=names[~is_symptom(X)].tolist(),
+        commonest=pd.DataFrame({"share": share[listed], "kept": np.isin(listed, frequent.columns_)}, names[listed]),
+        frequent=len(frequent.columns_),
+        components=components.kept_,
+        explained=float(components.explained_[components.kept_ - 1]),
+    )

@@ -1,10 +1,7 @@
 """The paper's experiment: three groups of records, each tested once by a network trained on the other two."""
 
-import math
-import time
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -13,10 +10,11 @@ from medbp.evaluation.models import seeded
 from medbp.evaluation.parallel import rerun
 from medbp.evaluation.tasks import Estimator
 from medbp.metrics.arrays import Floats, Ints
+from medbp.metrics.intervals import spread
 from medbp.metrics.two_by_two import TwoByTwo
 
 MOST_ROWS = 2500
-GOAL_SLACK = 1.01  # a rival need not match the last digit of an error that has stopped falling
+RATES = ["accuracy", "sensitivity", "specificity"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,44 +46,50 @@ class Experiment:
             tables[name] = TwoByTwo.of(self.y[test], network.predict(self.X[test]))
         return tables
 
-    def reruns(self, times: int, seed: int) -> pd.DataFrame:
-        """A row for each rerun: the means over its three tests."""
-        return pd.DataFrame(rerun(lambda own: mean_rates(self.run(own)), times, seed))
-
-    def race(self, epochs: Mapping[str, int], seed: int) -> pd.DataFrame:
-        """A row for each fold and trainer, which has these epochs to match the error that the network's own reaches.
-
-        All start from the same weights. `seconds` is processor time, and the only result that varies between runs.
-        """
-        rows = []
-        for trainer in epochs:  # so that loading its compiled code is not timed
-            seeded(self.network, seed).set_params(trainer=trainer, max_epochs=1).fit(self.X[:10], self.y[:10])
-        for start, (train, test) in enumerate(self.folds(seed).values(), seed):
-            X, y = self.X[train], self.y[train]
-            goal = GOAL_SLACK * seeded(self.network, start).fit(X, y).history_["loss"][-1]
-            for trainer, most in epochs.items():
-                network = seeded(self.network, start).set_params(trainer=trainer, max_epochs=most, goal=goal)
-                started = time.process_time()
-                network.fit(X, y)
-                rows.append(
-                    {
-                        "trainer": trainer,
-                        "seconds": time.process_time() - started,
-                        "reached": network.stop_reason_ == "goal",
-                        "epochs": network.n_epochs_,
-                        "evaluations": int(network.history_["evaluations"][-1]),
-                        "accuracy": TwoByTwo.of(self.y[test], network.predict(self.X[test])).estimates()["accuracy"],
-                    }
-                )
-        return pd.DataFrame(rows)
-
 
 def mean_rates(tests: Mapping[str, TwoByTwo]) -> dict[str, float]:
     """The plain mean over the tests, as the paper takes it. A test without cases has no say in the sensitivity."""
-    return dict(pd.DataFrame(table.estimates() for table in tests.values()).mean())
+    return dict(pd.DataFrame(table.estimates() for table in tests.values())[RATES].mean())
 
 
-def hidden_formulas(inputs: int) -> dict[str, Any]:
-    """The hidden sizes that the paper's rules allow, for a from 0 to 10. Extraction may have lost a square root."""
-    both = inputs + 1  # the network has one output
-    return {"as_printed": [both, both + 10], "with_root": [both**0.5, both**0.5 + 10], "log2": math.log2(inputs)}
+@dataclass(frozen=True)
+class Run:
+    """The frames have a column for each reduction."""
+
+    records: dict[str, int]  # by test group
+    accuracy: pd.DataFrame  # by test group
+    means: pd.DataFrame  # by rate
+
+
+def run(experiments: Mapping[str, Experiment], seed: int) -> Run:
+    runs = {name: each.run(seed) for name, each in experiments.items()}
+    return Run(
+        {group: test.cases + test.controls for group, test in next(iter(runs.values())).items()},
+        pd.DataFrame(
+            {name: {group: tests[group].rates()["accuracy"] for group in tests} for name, tests in runs.items()}
+        ),
+        pd.DataFrame({name: mean_rates(tests) for name, tests in runs.items()}),
+    )
+
+
+@dataclass(frozen=True)
+class Reruns:
+    times: int
+    rows: int  # that each rerun draws
+    majority: float  # the accuracy of always giving the commoner diagnosis
+    rates: pd.DataFrame  # the spread of each rate, with a column for each reduction
+    accuracies: dict[str, Floats] = field(repr=False)
+
+
+def reruns(experiments: Mapping[str, Experiment], times: int, seed: int) -> Reruns:
+    """Each rerun draws new groups and new weights."""
+    means = rerun(lambda own: {name: mean_rates(each.run(own)) for name, each in experiments.items()}, times, seed)
+    tables = {name: pd.DataFrame(each[name] for each in means) for name in experiments}
+    first = next(iter(experiments.values()))
+    return Reruns(
+        times,
+        first.rows,
+        float(max(first.y.mean(), 1 - first.y.mean())),
+        pd.DataFrame({name: {rate: spread(table[rate]) for rate in RATES} for name, table in tables.items()}),
+        {name: table["accuracy"].to_numpy() for name, table in tables.items()},
+    )

@@ -1,11 +1,13 @@
-"""Other layer sizes and other codings, on patient-grouped folds so that their differences have honest intervals."""
+"""Other layer sizes and another coding, cross-validated so that their differences have confidence intervals."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from medbp.cohort import Cohort
 from medbp.evaluation.comparison import Comparison, cross_validate
@@ -13,80 +15,88 @@ from medbp.evaluation.folds import thin
 from medbp.evaluation.models import Recipe
 from medbp.evaluation.tasks import Diagnosis, Estimator
 from medbp.evaluation.validation import choose_repeats
-from medbp.metrics.intervals import Interval
+from medbp.metrics.estimate import mean
+from medbp.metrics.intervals import Interval, rerun_mean
+from medbp.metrics.risk_metrics import CUT_OFF
 from medbp.studies.diabetes.experiment import MOST_ROWS
 
 
-def compare(cohort: Cohort, models: dict[str, Recipe], seed: int, quick: bool) -> Comparison:
-    """Cross-validate the models, on a random subset of patients if the table is large."""
-    y = cohort.y.astype(float)
-    rows = thin(y, cohort.groups, MOST_ROWS, np.random.default_rng(seed))
-    repeats = choose_repeats(int(rows.sum()), quick=quick)
-    return cross_validate(Diagnosis(), models, cohort.X[rows], y[rows], cohort.groups[rows], repeats, seed)
+@dataclass(frozen=True)
+class Sizes:
+    """`own` is the size of the network that the others are held against."""
 
-
-def size_name(hidden: Sequence[int]) -> str:
-    return "-".join(map(str, hidden))
-
-
-def with_sizes(recipe: Recipe, sizes: Sequence[Sequence[int]]) -> dict[str, Recipe]:
-    """The recipe itself, then the same with each of these hidden layers."""
-    return {
-        size_name(hidden): replace(recipe, estimator=clone(recipe.estimator).set_params(hidden=hidden))
-        for hidden in (recipe.estimator.hidden, *sizes)
-    }
+    own: str
+    rows: int
+    table: pd.DataFrame
+    accuracy_gain: Interval  # over the mean of the other sizes
+    extra_passes: Interval  # over the fastest other size
+    largest_minus_smallest: Interval  # in AUC
 
 
 @dataclass(frozen=True, repr=False)
-class Sizes:
-    table: pd.DataFrame
-    paper_is_fastest: bool
-    clearly_better: int  # than the paper's size
-    largest_minus_smallest: Interval
+class Variants:
+    """Variations on `network`. Up to MOST_ROWS they meet the validated arm's folds; beyond, a subset of patients."""
 
+    cohort: Cohort
+    network: Recipe
+    seed: int
+    repeats: int = 0
+    quick: bool = False
 
-def judge_sizes(comparison: Comparison) -> Sizes:
-    """The first model is the paper's. Speed is the evaluations needed to reach the error that every size reaches."""
-    networks = {name: [fold.estimators[0] for fold in folds] for name, folds in comparison.fitted.items()}
-    paper = next(iter(networks))
-    common = np.max([[network.history_["loss"].min() for network in folds] for folds in networks.values()], axis=0)
-    rows = {
-        name: {
-            "weights": len(folds[0].weights_),
-            "evaluations": np.median(
-                [
-                    network.history_["evaluations"][np.argmax(network.history_["loss"] <= error)]
-                    for network, error in zip(folds, common, strict=True)
-                ]
-            ),
-            "accuracy": comparison.scores[name]["accuracy"],
-            "auc": comparison.main_score(name),
-            "gain": comparison.difference(name, minus=paper),
+    def compare(self, models: dict[str, Recipe]) -> Comparison:
+        X, y, groups = self.cohort.X, self.cohort.y.astype(float), self.cohort.groups
+        rows = thin(y, groups, MOST_ROWS, np.random.default_rng(self.seed))
+        repeats = choose_repeats(int(rows.sum()), self.repeats, self.quick)
+        return cross_validate(Diagnosis(), models, X[rows], y[rows], groups[rows], repeats, self.seed)
+
+    def sizes(self, others: Sequence[Sequence[int]]) -> Sizes:
+        estimator = self.network.estimator
+        models = {
+            "-".join(map(str, hidden)): replace(self.network, estimator=clone(estimator).set_params(hidden=hidden))
+            for hidden in (estimator.hidden, *others)
         }
-        for name, folds in networks.items()
-    }
-    table = pd.DataFrame.from_dict(rows, orient="index").sort_values("weights", kind="stable")
-    return Sizes(
-        table,
-        paper_is_fastest=bool(table["evaluations"][paper] == table["evaluations"].min()),
-        clearly_better=sum(gain.low > 0 for gain in table["gain"]),
-        largest_minus_smallest=comparison.difference(table.index[-1], minus=table.index[0]),
+        comparison, (own, *rivals) = self.compare(models), models
+        networks = {name: [fold.estimators[0] for fold in folds] for name, folds in comparison.fitted.items()}
+        passes = _passes(networks)
+        table = pd.DataFrame(
+            {
+                "weights": {name: len(folds[0].weights_) for name, folds in networks.items()},
+                "passes": passes.mean(),
+                "accuracy": {name: scores["accuracy"] for name, scores in comparison.scores.items()},
+                "auc": {name: comparison.main_score(name) for name in models},
+            }
+        ).sort_values("weights", kind="stable")
+        right = np.array([(comparison.predictions[name] > CUT_OFF) == comparison.y for name in models])
+        return Sizes(
+            own,
+            len(comparison.y),
+            table,
+            accuracy_gain=comparison.interval(map(mean, right[0] - right[1:].mean(axis=0)), "real", hangs_on_fit=True),
+            extra_passes=rerun_mean(passes[own] - passes[passes[rivals].mean().idxmin()]),
+            largest_minus_smallest=comparison.difference(table.index[-1], minus=table.index[0]),
+        )
+
+    def grades(self, graded: Estimator) -> pd.DataFrame:
+        """The AUC of the network and of regression: with the network's own coding, with `graded`, and the gain."""
+        regression = Recipe(make_pipeline(self.network.preparation, StandardScaler()), penalised=Diagnosis().regression)
+        binary = {"paper_network": self.network, "regression": regression}
+        found = self.compare(binary | {f"{name} graded": replace(binary[name], preparation=graded) for name in binary})
+        rows = {
+            name: (found.main_score(name), found.main_score(f"{name} graded"), found.difference(f"{name} graded", name))
+            for name in binary
+        }
+        return pd.DataFrame.from_dict(rows, orient="index", columns=["binary", "graded", "gain"])
+
+
+def _passes(networks: dict[str, list[Estimator]]) -> pd.DataFrame:
+    """For each fold and size, the passes over the data needed to reach the training error that every size reaches."""
+    common = np.max([[each.history_["loss"].min() for each in folds] for folds in networks.values()], axis=0)
+    return pd.DataFrame(
+        {
+            name: [
+                each.history_["evaluations"][np.argmax(each.history_["loss"] <= error)]
+                for each, error in zip(folds, common, strict=True)
+            ]
+            for name, folds in networks.items()
+        }
     )
-
-
-def judge_grades(
-    cohort: Cohort, models: Mapping[str, Recipe], codings: Mapping[str, Estimator], seed: int, quick: bool
-) -> pd.DataFrame:
-    """Each model's AUC under the "binary" and the "graded" preparation, and the paired gain from grades."""
-    crossed = {
-        f"{model} {coding}": replace(recipe, preparation=preparation)
-        for model, recipe in models.items()
-        for coding, preparation in codings.items()
-    }
-    comparison = compare(cohort, crossed, seed, quick)
-    rows = {
-        model: {coding: comparison.main_score(f"{model} {coding}") for coding in codings}
-        | {"gain": comparison.difference(f"{model} graded", minus=f"{model} binary")}
-        for model in models
-    }
-    return pd.DataFrame.from_dict(rows, orient="index")

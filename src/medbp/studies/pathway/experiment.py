@@ -1,4 +1,4 @@
-"""The pathway paper's experiment: 60 stays split 42/18, and one network for each hidden size."""
+"""The pathway paper's experiment: 60 rows split 42/18, and one network for each hidden size."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from medbp.evaluation.models import mean_imputer, seeded
 from medbp.evaluation.parallel import rerun
 from medbp.evaluation.tasks import Estimator
 from medbp.metrics.arrays import Floats, Ints
-from medbp.metrics.intervals import exact, rerun_mean, spread
+from medbp.metrics.intervals import Interval, rerun_mean, spread
 from medbp.network.scaling import RangeScaling
 
 PARTS = ("training", "test")
@@ -20,7 +20,7 @@ PARTS = ("training", "test")
 
 @dataclass(frozen=True, repr=False)
 class Trial:
-    """One model on one split. `errors` holds (predicted - observed) / observed for each part's stays."""
+    """One model on one split. `errors` holds (predicted - observed) / observed for each part's rows, unless 0."""
 
     model: Estimator
     errors: dict[str, Floats]
@@ -28,7 +28,7 @@ class Trial:
     def measures(self) -> dict[str, float]:
         summaries: dict[str, Any] = {"mean": np.mean, "median": np.median, "worst": np.max}
         return {
-            f"{name}_{part}": float(summary(np.abs(errors)))
+            f"{name}_{part}": float(summary(np.abs(errors))) if len(errors) else np.nan
             for name, summary in summaries.items()
             for part, errors in self.errors.items()
         }
@@ -37,13 +37,13 @@ class Trial:
 @dataclass(frozen=True, repr=False)
 class Experiment:
     X: Floats
-    stay: Floats
+    y: Floats
     network: Estimator
     training_rows: int
     test_rows: int
 
     def fitted_to_table(self) -> Self:
-        """A table with too few stays is split in the same proportions."""
+        """A table with too few rows is split in the same proportions."""
         share = min(1, len(self.X) / (self.training_rows + self.test_rows))
         test_rows = round(share * self.test_rows)
         return replace(self, test_rows=test_rows, training_rows=min(self.training_rows, len(self.X) - test_rows))
@@ -53,29 +53,51 @@ class Experiment:
         return dict(zip(PARTS, np.split(drawn, [self.training_rows]), strict=True))
 
     def training_table(self, seed: int) -> tuple[Floats, Floats]:
-        """A split's training inputs with the stay as last column: as recorded, and as the network sees them."""
+        """A split's training inputs with the outcome as last column: as recorded, and as the network sees them."""
         rows = self.split(seed)["training"]
-        recorded = np.column_stack([self.X[rows], self.stay[rows]])
+        recorded = np.column_stack([self.X[rows], self.y[rows]])
         filled = mean_imputer().fit_transform(recorded)
         return recorded, RangeScaling(filled).apply(filled)
 
     def trial(self, model: Estimator, seed: int) -> Trial:
         rows = self.split(seed)
         imputer = mean_imputer().fit(self.X[rows["training"]])
-        X = {part: imputer.transform(self.X[rows[part]]) for part in PARTS}
-        fitted = seeded(model, seed + 1).fit(X["training"], self.stay[rows["training"]])
-        errors = {part: fitted.predict(X[part]) / self.stay[rows[part]] - 1 for part in PARTS}
-        return Trial(fitted, {part: errors[part].round(9) for part in PARTS})  # an exact fit gives 0 on any machine
+        X, y = ({part: table[rows[part]] for part in PARTS} for table in (self.X, self.y))
+        fitted = seeded(model, seed + 1).fit(imputer.transform(X["training"]), y["training"])
+        ratios = {
+            part: fitted.predict(imputer.transform(X[part]))[y[part] > 0] / y[part][y[part] > 0] for part in PARTS
+        }
+        return Trial(fitted, {part: (ratios[part] - 1).round(9) for part in PARTS})  # an exact fit is 0 on any machine
 
     def run(self, hidden: Sequence[int], seed: int) -> dict[int, Trial]:
         """A network of each size on one split. The network's own size is always among them."""
         sizes = sorted({*np.ravel(hidden).tolist(), *self.network.hidden})
         return {size: self.trial(clone(self.network).set_params(hidden=(size,)), seed) for size in sizes}
 
-    def reruns(self, hidden: Sequence[int], times: int, seed: int) -> pd.DataFrame:
-        """A row for each rerun and hidden size. Each rerun draws new stays, a new split and new weights."""
+    def reruns(self, hidden: Sequence[int], times: int, seed: int) -> "Reruns":
+        """Each rerun draws new rows, a new split and new weights."""
         tables = rerun(lambda own: by_size(self.run(hidden, own)), times, seed)
-        return pd.concat(dict(enumerate(tables)), names=["rerun"])
+        return summarise(pd.concat(dict(enumerate(tables)), names=["rerun"]), self.network.hidden[0])
+
+    def closest_fits(self, fits: Mapping[str, Estimator], nursing: int | None, times: int, seed: int) -> pd.DataFrame:
+        """The test errors of other fits; then, with the `nursing` column set to the outcome, of the network too."""
+        cases = {name: (self, model) for name, model in fits.items()}
+        if nursing is not None:
+            X = self.X.copy()
+            X[:, nursing] = self.y
+            models = {"network": self.network, **fits}
+            cases |= {f"simulated_{name}": (replace(self, X=X), model) for name, model in models.items()}
+
+        def errors(experiment: Experiment, model: Estimator) -> dict[str, Any]:
+            runs = pd.DataFrame(rerun(lambda own: experiment.trial(model, own).measures(), times, seed))
+            return {
+                "simulated": experiment is not self,
+                "trainer": getattr(model, "trainer", None),
+                "median": runs["median_test"].median(),
+                "worst": runs["worst_test"].median(),
+            }
+
+        return pd.DataFrame.from_dict({name: errors(*case) for name, case in cases.items()}, orient="index")
 
 
 def by_size(run: Mapping[int, Trial]) -> pd.DataFrame:
@@ -88,27 +110,39 @@ def by_size(run: Mapping[int, Trial]) -> pd.DataFrame:
     ).set_index("hidden")
 
 
-def against_paper(reruns: pd.DataFrame, chosen: int) -> dict[str, Any]:
-    """The paper's findings over the reruns. `chosen` is the hidden size that it settles on."""
+@dataclass(frozen=True)
+class Reruns:
+    """The intervals are of means over the reruns. `chosen` is the hidden size that the paper settles on."""
+
+    times: int
+    chosen: int
+    by_size: pd.DataFrame
+    worst_training: Interval
+    worst_test: Interval
+    test_minus_training: Interval  # in the worst error
+    most_minus_fewest: Interval  # nodes, in the mean training error
+    chosen_minus_others: Interval  # in the mean test error
+
+
+def summarise(reruns: pd.DataFrame, chosen: int) -> Reruns:
+    """`reruns` has a row for each rerun and hidden size."""
     own = reruns.xs(chosen, level="hidden")
     training, test = (reruns[f"mean_{part}"].unstack() for part in PARTS)
     sizes = {
-        size: {
-            **{measure: spread(runs[measure]) for measure in ("mean_training", "mean_test", "iterations")},
-            "reached_goal": float(runs["reached_goal"].mean()),
-            "lowest_training": float((training.idxmin(axis=1) == size).mean()),
-        }
+        size: {measure: spread(runs[measure]) for measure in ("mean_training", "mean_test", "iterations")}
+        | {"reached_goal": runs["reached_goal"].mean()}
         for size, runs in reruns.groupby("hidden")
     }
-    return {
-        "times": len(own),
-        "by_size": pd.DataFrame.from_dict(sizes, orient="index"),
-        "worst": {part: spread(own[f"worst_{part}"]) for part in PARTS},
-        "median": {part: spread(own[f"median_{part}"]) for part in PARTS},
-        "test_below_training": exact(int((own["worst_test"] < own["worst_training"]).sum()), len(own)),
-        "most_minus_fewest": rerun_mean(training.iloc[:, -1] - training.iloc[:, 0]),
-        "chosen_minus_others": rerun_mean(test[chosen] - test.drop(columns=chosen).mean(axis=1)),
-    }
+    return Reruns(
+        times=len(own),
+        chosen=chosen,
+        by_size=pd.DataFrame.from_dict(sizes, orient="index"),
+        worst_training=rerun_mean(own["worst_training"]),
+        worst_test=rerun_mean(own["worst_test"]),
+        test_minus_training=rerun_mean(own["worst_test"] - own["worst_training"]),
+        most_minus_fewest=rerun_mean(training.iloc[:, -1] - training.iloc[:, 0]),
+        chosen_minus_others=rerun_mean(test[chosen] - test.drop(columns=chosen).mean(axis=1)),
+    )
 
 
 class OnSample(BaseEstimator):

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from medbp.cohort import Cohort, InputError
-from medbp.cohort.privacy import count_patients
+from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
 from medbp.cohort.spec import DAYS_IN
 from medbp.evaluation.coefficients import regression_table
 from medbp.evaluation.tasks import Continuous
@@ -13,18 +13,10 @@ from medbp.tables.errors import quoted
 WITHIN_STAY = 0.95  # of rows; the rest may be slips
 
 
-def time_unit(cohort: Cohort) -> str:
-    return cohort.spec.outcome.unit or "days"
-
-
 def as_stay(cohort: Cohort, unit: str) -> pd.Series:
     """A unit's days on the stay's own scale. Orders count the first and the last day; two dates count only one."""
     extra_day = bool(cohort.orders and unit in cohort.orders.days and cohort.spec.outcome.start)
-    return (cohort.inputs[unit] - extra_day).clip(lower=0) / DAYS_IN[time_unit(cohort)]
-
-
-def patients_given(cohort: Cohort, unit: str) -> int:
-    return count_patients(cohort.groups[cohort.inputs[unit] > 0])
+    return (cohort.inputs[unit] - extra_day).clip(lower=0) / DAYS_IN[cohort.spec.outcome.unit_name]
 
 
 def nursing_column(cohort: Cohort) -> int | None:
@@ -47,7 +39,9 @@ def treatment_units(cohort: Cohort) -> list[str]:
     """The nursing days and the units of [orders]; without [orders], the inputs that could be days of the stay."""
     if not cohort.spec.outcome.is_time:
         return []
-    longest = cohort.y * DAYS_IN[time_unit(cohort)] + 1  # a count of days may include both the first and the last
+    longest = (
+        cohort.y * DAYS_IN[cohort.spec.outcome.unit_name] + 1
+    )  # a count of days may include both the first and the last
 
     def could_be_days(name: str) -> bool:
         days = cohort.inputs[name].dropna()
@@ -63,13 +57,12 @@ def treatment_units(cohort: Cohort) -> list[str]:
 
 
 def typical_course(cohort: Cohort, units: list[str]) -> pd.DataFrame:
-    """A row per unit: the share of stays that have it, and its course in those stays."""
-    course = {}
+    """A row per unit: the share of stays that have it, and its course in those. A rare unit's is withheld."""
+    course: dict[str, dict[str, Interval | float | None]] = {}
     for unit in units:
         days = cohort.inputs[unit]
         given = (days > 0).to_numpy()
         course[unit] = {
-            "patients": patients_given(cohort, unit),
             "given": given.sum() / max(days.count(), 1),
             "days": Interval(*days[given].quantile([0.5, 0.25, 0.75])),
             "share_of_stay": (as_stay(cohort, unit) / cohort.y)[given].clip(upper=1).median(),
@@ -77,6 +70,8 @@ def typical_course(cohort: Cohort, units: list[str]) -> pd.DataFrame:
         if cohort.orders and unit in cohort.orders.days:
             course[unit]["first_day"] = cohort.orders.first_day[unit][given].median()
             course[unit]["last_day"] = cohort.orders.last_day[unit][given].median()
+        if not cohort.spec.public and count_patients(cohort.groups[given]) < FEWEST_PATIENTS:
+            course[unit] = dict.fromkeys(course[unit])
     return pd.DataFrame.from_dict(course, orient="index")
 
 
