@@ -1,18 +1,19 @@
 """Expected values are from R's pmsampsize."""
 
 from medbp.cohort import sample_size
+from medbp.cohort.outcomes import riley
 
 
 def test_binary():
-    assert sample_size.binary(0.288, 24, 0.174) == 662
+    assert riley.binary(0.288, 24, 0.174) == 662
 
 
 def test_survival():
-    assert sample_size.survival(0.051, 30, rate=0.065, time=2, follow_up=2.07) == 5143
+    assert riley.survival(0.051, 30, rate=0.065, time=2, follow_up=2.07) == 5143
 
 
 def test_continuous():
-    assert sample_size.continuous(0.2, 25, mean=1.9, sd=0.6) == 918
+    assert riley.continuous(0.2, 25, mean=1.9, sd=0.6) == 918
 
 
 def test_a_cohort_states_its_assumption(people, load):

@@ -1,4 +1,4 @@
-"""A file and its spec become a typed, checked cohort."""
+"""A table and its spec become a typed, checked cohort."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

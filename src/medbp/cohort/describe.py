@@ -1,6 +1,6 @@
 """What `medbp check` prints: plain text, to be shown without markup."""
 
-import unicodedata
+from rich.cells import cell_len, set_cell_size
 
 from medbp.cohort.cohort import Cohort
 from medbp.cohort.sample_size import minimum_sample_size, weights_against_events
@@ -50,9 +50,6 @@ def _flow(cohort: Cohort, events: str, competing: str) -> list[str]:
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:
-    def width(text: str) -> int:
-        return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
-
-    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
-    padded = ([cell + " " * (size - width(cell)) for cell, size in zip(row, widths, strict=True)] for row in rows)
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    padded = ([set_cell_size(cell, size) for cell, size in zip(row, widths, strict=True)] for row in rows)
     return ["  " + "  ".join(row).rstrip() for row in padded]

@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from medbp.cohort.checks.roles import PATIENT, words_of
@@ -77,9 +75,15 @@ def value_codes(columns: Iterable[Any]) -> list[Codes]:
     return [pd.factorize(values)[0] for values in columns]
 
 
-def patterns(columns: list[Codes]) -> Codes:
+def cell_codes(table: Table) -> Iterator[Codes]:
+    """Each column as codes of its cells, -1 for an empty one."""
+    for cells in map(Distinct.of, table.columns):
+        yield np.where(cells.map(bool, bool), cells.codes, -1)
+
+
+def patterns(columns: Iterable[Codes]) -> Codes:
     """Rows that are equal in every column share a code."""
-    pattern = np.zeros(len(columns[0]), dtype=np.int64)
+    pattern = np.zeros(1, dtype=np.int64)
     for codes in columns:
         pattern, seen = pd.factorize(pattern * (int(codes.max()) + 2) + codes + 1)
         if len(seen) == len(pattern):
@@ -91,11 +95,7 @@ def group_copies(table: Table, used: list[Codes]) -> Codes:
     """Group the rows that look like copies, judged by the study's columns and then by the whole row."""
     groups = _copies(used)
     if is_repeat(patterns(used)).sum() > is_repeat(groups).sum():
-        whole = [
-            pc.if_else(pc.equal(cells, ""), pa.scalar(None, pa.string()), cells).dictionary_encode().indices
-            for cells in table.columns
-        ]
-        other = _copies([codes.fill_null(-1).to_numpy().astype(np.int64) for codes in whole])
+        other = _copies(list(cell_codes(table)))
         groups = np.where(np.bincount(groups)[groups] > np.bincount(other)[other], groups, -1 - other)
         groups = pd.factorize(groups)[0]
     return groups

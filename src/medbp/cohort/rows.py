@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from medbp.cohort.checks.copies import copies_to_drop
 from medbp.cohort.checks.problems import Problems, all_problems
 from medbp.cohort.cohort import Cohort, ColumnReading
-from medbp.cohort.outcomes.reading import Outcomes, read_outcomes
+from medbp.cohort.outcomes import KINDS
+from medbp.cohort.outcomes.base import Outcomes
 from medbp.cohort.outcomes.recurrence import read_recurrence
 from medbp.cohort.patients import (
     Codes,
@@ -27,9 +27,7 @@ from medbp.cohort.schema import Schema
 from medbp.cohort.spec import Spec
 from medbp.tables.columns import Column
 from medbp.tables.errors import InputError, listed, quoted
-from medbp.tables.table import Table
-
-Mask = NDArray[np.bool_]
+from medbp.tables.table import Mask, Table
 
 
 @dataclass(frozen=True, repr=False)
@@ -110,7 +108,7 @@ def usable_rows(spec: Spec, table: Table, problems: Problems) -> Rows:
     table, earlier, settled = table.keep(~copies), len(problems), None
     with all_problems() as unread:
         with unread.noted():
-            outcomes = read_outcomes(table, spec, problems)
+            outcomes = KINDS[spec.kind].read(table, spec, problems)
             endpoints.append(_endpoint(spec, table, outcomes, copies))
             settled = outcomes if len(problems) == earlier else None
         if spec.recurrence:
@@ -192,7 +190,7 @@ def build(
         spec=spec,
         inputs=frame(schema),
         schema=schema,
-        y=outcomes.y[endpoint.known].astype(np.int64 if spec.kind == "diagnosis" else np.float64),
+        y=outcomes.y[endpoint.known].astype(np.int64 if outcomes.classes else np.float64),
         row_numbers=np.flatnonzero(~rows.copies)[endpoint.known],
         file_rows=rows.whole.rows[endpoint.known],
         classes=outcomes.classes,

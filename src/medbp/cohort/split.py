@@ -4,7 +4,6 @@ import datetime
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from medbp.cohort.checks.roles import date_columns
 from medbp.cohort.spec import Spec, Split
@@ -12,10 +11,8 @@ from medbp.tables.columns import read_categories
 from medbp.tables.dates import read_dates
 from medbp.tables.errors import InputError, listed, quoted
 from medbp.tables.numbers import read_numbers
-from medbp.tables.table import Table
+from medbp.tables.table import Mask, Table
 from medbp.tables.words import meaning
-
-Mask = NDArray[np.bool_]
 
 
 def split_table(table: Table, spec: Spec, split: Split) -> tuple[Table, Table]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from medbp.cohort import InputError, Schema
 from medbp.cohort.new_patients import NewPatients, open_like, patients_in
-from medbp.cohort.outcomes.reading import read_duration
+from medbp.cohort.outcomes.times import read_duration
 from medbp.evaluation.prediction import predict, predict_endpoint, review_stays, serves
 from medbp.evaluation.saved_model import Admission, SavedModel
 from medbp.metrics.catalogue import PREDICTION_COVERAGE

@@ -28,9 +28,8 @@ def read_delimited(path: Path, reading: Reading, wanted: Collection[str]) -> Tab
     if text.lstrip()[:9].lower().startswith(("<html", "<?xml", "<!doctype", "<table")):
         raise InputError(f"{path.name} is a web page or XML. Open it in Excel and save it as .xlsx or CSV.")
     lines = text[:_HEAD].split("\n", TOP_ROWS + (reading.header_row or 0))[:-1] or [text[:_HEAD]]
-    stated = re.fullmatch(r'"?sep=(.)"?', lines[0])  # Excel's own hint
     try:
-        separator = stated[1] if stated else _separator(lines)
+        separator = _separator(lines)
         rows = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
         top = [(row, rows.line_num) for row in rows]
         header = find_header([row for row, _ in top], wanted, reading.header_row)

@@ -24,7 +24,12 @@ def listed(texts: Iterable[object], most: int = 8) -> str:
 
 def spec_line(key: str, value: str | bool | list[str]) -> str:
     """A line to paste into the spec."""
-    return f"{key} = {json.dumps(value, ensure_ascii=False)}".replace("\x7f", "\\u007f")
+    return f"{key} = {toml(value)}"
+
+
+def toml(value: object) -> str:
+    """JSON's strings, numbers and lists are TOML's, but for the delete character."""
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -1,14 +1,13 @@
 """What all sections of a spec share, and the keys that say how to read a file."""
 
 import datetime
-import json
 import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from medbp.tables.errors import InputError, quoted, suggestion
+from medbp.tables.errors import InputError, quoted, suggestion, toml
 from medbp.tables.words import fold
 
 EVERY_COLUMN = "*"  # as a key of `missing`
@@ -92,7 +91,7 @@ class Reading(Section):
 
 def _toml(text: str, bare: str) -> str:
     """A key or value in quotes, unless it has the pattern that needs none."""
-    return text if re.fullmatch(bare, text) else json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+    return text if re.fullmatch(bare, text) else toml(text)
 
 
 def explain(error: ValidationError) -> str:

@@ -17,6 +17,9 @@ from medbp.tables.errors import InputError, listed, quoted, suggestion
 from medbp.tables.keys import EVERY_COLUMN, Reading
 from medbp.tables.words import MISSING, fold
 
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Distinct:

@@ -76,7 +76,7 @@ def test_a_small_wide_table_may_separate_but_not_hold_the_label(load, rng):
         ("colorectal", {}, {"horizon": 5}, "events before the horizon"),
         ("colorectal", {"status": ["died", "dead", "alive", "alive"] * 50}, {}, 'no meaning.*"died" in 50'),
         ("colorectal", {"time": "12 months"}, {}, "not days"),
-        ("pathway", {"stay": 7}, {}, "same length"),
+        ("pathway", {"stay": 7}, {}, "differs from the median"),
         ("pathway", {"id": "1.10101E+17"}, {}, "Excel has rounded"),
     ],
 )

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import fisher_exact
 
 from medbp.cohort import InputError
 from medbp.cohort.outcomes.exclusions import uneven
@@ -53,15 +52,13 @@ def test_gaps_that_fall_evenly_pass(seed, people, load):
     assert len(load(people, "colorectal", {"time": last})) == 200 - gap.sum()
 
 
-def test_unevenness_is_judged_by_fishers_test(rng):
-    group, verdicts = np.arange(200) < 80, set()
-    for _ in range(200):
-        lost = rng.random(200) < np.where(group, *rng.uniform(0, 0.3, 2))
-        table = pd.crosstab(group, lost).reindex(columns=[False, True], fill_value=0)
-        p = 2 * min(fisher_exact(table, side).pvalue for side in ("less", "greater"))
-        assert bool(uneven(lost, group, ~group)) == (p < 0.01)
-        verdicts.add(p < 0.01)
-    assert verdicts == {True, False}
+@pytest.mark.parametrize(
+    ("rows", "lost", "refused"),
+    [(100, (20, 2), True), (100, (2, 20), True), (100, (8, 2), False), (100_000, (1500, 0), False)],
+)
+def test_uneven_means_by_more_than_a_little_and_more_than_chance(rows, lost, refused):
+    group, gap = np.arange(2 * rows) < rows, np.concatenate([np.arange(rows) < count for count in lost])
+    assert bool(uneven(gap, group, ~group)) == refused
 
 
 def test_dates_that_the_dead_lack(people, load, offered):

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from medbp.tables.errors import InputError, quoted, spec_line
-from medbp.tables.table import Table
+from medbp.tables.table import Floats, Table, text_of
 from medbp.tables.words import fold
 
-Floats = NDArray[np.float64]
 MOST_CODES = 5  # side by side, as in 997, 998, 999
 TAIL = 20  # the last rows, which show how fast a column thins out
 LIKE_A_CODE, UNUSUAL, RARE = 0.05, 1e-3, 1e-6  # the more a value looks like a code, the less a gap must surprise
@@ -53,7 +52,7 @@ def check_codes(table: Table, columns: Mapping[str, NDArray[Any]], allow: Sequen
 
 
 def _written(value: float, date: bool) -> str:
-    return str(np.datetime64(int(value), "D")) if date else repr(float(value)).removesuffix(".0")
+    return str(np.datetime64(int(value), "D")) if date else text_of(float(value))
 
 
 def find_codes(values: NDArray[Any], *, dates: bool = False) -> list[float]:

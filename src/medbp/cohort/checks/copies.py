@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from medbp.cohort.outcomes.times import which_rows
-from medbp.cohort.patients import identifiers, is_repeat, patient_columns, patterns
+from medbp.cohort.patients import cell_codes, identifiers, is_repeat, patient_columns, patterns
 from medbp.cohort.spec import Spec
 from medbp.tables.errors import InputError, quoted, spec_line
 from medbp.tables.table import Table
@@ -25,7 +25,9 @@ def copies_to_drop(spec: Spec, table: Table) -> NDArray[np.bool_]:
     # R and pandas number the rows as they save them, after any join, in a first column without a name.
     if table.names[0] in ("column 1", "Unnamed: 0") and fold(table.names[0]) != fold(spec.patient or ""):
         table = replace(table, names=table.names[1:], columns=table.columns[1:])
-    copies = _repeats(table) if spec.repeated_rows != "visits" else np.zeros(len(table), dtype=bool)
+    copies = (
+        is_repeat(patterns(cell_codes(table))) if spec.repeated_rows != "visits" else np.zeros(len(table), dtype=bool)
+    )
     if not copies.any():
         return copies
     if name := spec.patient or _identifier(spec, table.keep(~copies)):
@@ -42,19 +44,6 @@ def copies_to_drop(spec: Spec, table: Table) -> NDArray[np.bool_]:
             * (not spec.patient)
         )
     return np.zeros(len(table), dtype=bool)
-
-
-def _repeats(table: Table) -> NDArray[np.bool_]:
-    """Each column is compared only in the rows that agree so far, which are soon none."""
-    rows, pattern = np.arange(len(table)), np.zeros(len(table), dtype=np.int64)
-    for cells in table.columns:
-        if len(rows):
-            pattern = patterns([pattern, cells.take(rows).dictionary_encode().indices.to_numpy().astype(np.int64)])
-            shared = np.bincount(pattern)[pattern] > 1
-            rows, pattern = rows[shared], pd.factorize(pattern[shared])[0]
-    repeats = np.zeros(len(table), dtype=bool)
-    repeats[rows] = is_repeat(pattern)
-    return repeats
 
 
 def _identifier(spec: Spec, distinct: Table) -> str | None:

@@ -89,8 +89,8 @@ def identifying(table: Table, name: str, column: Column, patients: int) -> Findi
 def suspect(table: Table, name: str, column: Column, leak: LeakTest) -> Finding | None:
     """What is wrong with a column as an input, if anything."""
     finding = identifying(table, name, column, leak.patients) or leak(column)
-    survival = leak.kind == "survival" and column.origin == "column"
-    if survival and not (finding and finding.refuse) and named_as_follow_up(name):
+    followed = leak.targets.has_follow_up and column.origin == "column"
+    if followed and not (finding and finding.refuse) and named_as_follow_up(name):
         return Finding("is named like something known only after follow-up")
     return finding
 

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from medbp.cohort.outcomes import KINDS
+from medbp.cohort.outcomes.base import LeakTargets
 from medbp.cohort.spec import Kind
 from medbp.tables.columns import Column
+from medbp.tables.table import Floats, Mask
 
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 BY_VALUE = 0.97  # balanced accuracy of the best rule on a category
 BY_ORDER = 0.995  # AUC of a measurement
 BY_EMPTINESS = 0.85  # balanced accuracy of "this cell is empty"
@@ -39,44 +40,24 @@ class LeakTest:
     horizon: float | None = None
 
     @cached_property
-    def _statuses(self) -> dict[str, tuple[Mask, Mask]]:
-        """Each yes or no that an input must not reveal: the rows in which it is known, and its value in each row."""
-        everyone = np.ones(len(self.y), dtype=bool)
-        if self.kind != "survival":
-            return {"the outcome": (everyone, self.y == 1)} if self.kind == "diagnosis" else {}
-        time, event = self.y[:, 0], self.y[:, 1] == 1
-        found = {"the outcome": (self.y[:, 1] <= 1, event)}  # a competing event could be put on either side
-        if self.horizon:
-            early = event & (time <= self.horizon)
-            found["the outcome at the horizon"] = (early | (time > self.horizon), early)
-        return found
-
-    @cached_property
-    def _times(self) -> list[tuple[Mask, Floats]]:
-        """The rows in which an input must not repeat the time. A time of death means something for the dead alone."""
-        if self.kind != "survival":
-            return [(np.ones(len(self.y), dtype=bool), self.y)] if self.kind == "pathway" else []
-        return [(rows, self.y[:, 0]) for rows in (self.y[:, 1] >= 0, self.y[:, 1] == 1)]
+    def targets(self) -> LeakTargets:
+        return KINDS[self.kind].leak_targets(self.y, self.horizon)
 
     def __call__(self, column: Column) -> Finding | None:
         """The gravest finding about one input."""
         category = column.kind == "category"
         values = np.asarray(pd.Categorical(column.values).codes if category else column.values, dtype=float)
         present = values >= 0 if category else ~np.isnan(values)
-        findings = []
-        for what, (known, label) in self._statuses.items():
+        findings, name = [], self.targets.amount_name
+        for what, (known, label) in self.targets.statuses.items():
             rows = known & present
             findings.append(self._by_emptiness(present[known], label[known], what))
             findings.append(self._by_value(values[rows], label[rows], category, what))
-        for rows, time in self._times:
+        for rows, time in self.targets.amounts:
             findings.append(self._repeats_time(values[rows & present], time[rows & present], category))
             if not present[rows].all() and self._repeats_time(present[rows].astype(float), time[rows], category=True):
-                findings.append(Finding(f"is filled or empty according to {self._time_name}, which gives it away"))
+                findings.append(Finding(f"is filled or empty according to {name}, which gives it away"))
         return max(filter(None, findings), key=lambda finding: finding.refuse, default=None)
-
-    @property
-    def _time_name(self) -> str:
-        return "the outcome" if self.kind == "pathway" else "the follow-up time"
 
     def _enough(self, rows: int) -> bool:
         return rows * self.patients / len(self.y) >= FEWEST_APART
@@ -127,6 +108,7 @@ class LeakTest:
         """Ranks are compared, so that a logarithm, another unit or a set of bands is found as the time itself is."""
         if len(values) < 15 or np.ptp(values) == 0 or np.ptp(time) == 0:
             return None
+        name = self.targets.amount_name
         _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
         _, places, tied = np.unique(time, return_inverse=True, return_counts=True)
         time_ranks = _midranks(tied)[places]
@@ -139,14 +121,14 @@ class LeakTest:
         if abs(correlation) <= 0.3:
             return None
         if abs(correlation) >= SAME_QUANTITY:
-            return Finding(f"nearly equals {self._time_name} (rank correlation {correlation:.3f})")
+            return Finding(f"nearly equals {name} (rank correlation {correlation:.3f})")
         # Counting both the first and the last day shifts a time by one.
         equal = 0 if category else max(np.mean(values == time + shift) for shift in (-1, 0, 1))
-        if equal >= (0.75 if self.kind == "pathway" else 0.4) and len(tied) >= 10 and correlation > 0.5:
-            return Finding(f"nearly equals {self._time_name} (they agree in {equal:.0%} of rows)")
+        if equal >= self.targets.equal_share and len(tied) >= 10 and correlation > 0.5:
+            return Finding(f"nearly equals {name} (they agree in {equal:.0%} of rows)")
         varied = self._enough(len(values) - max(counts.max(), tied.max()))
         if varied and abs(_gamma(ranks[codes], places)) >= SAME_ORDER:
-            return Finding(f"sorts the rows by {self._time_name}, as bands of it would")
+            return Finding(f"sorts the rows by {name}, as bands of it would")
         return None
 
 

@@ -10,9 +10,9 @@ from medbp.cohort.checks.roles import words_of
 from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.cohort.spec import Spec
 from medbp.tables.errors import InputError, listed, spec_line
+from medbp.tables.table import Floats
 from medbp.tables.words import fold
 
-Floats = NDArray[np.float64]
 JAGGED = 0.45
 # Centres 1 to 6 of equal size look just like a score, so only their name can tell.
 _NAMED = re.compile(

@@ -5,15 +5,13 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from medbp.cohort.patients import Codes
 from medbp.cohort.privacy import FEWEST_PATIENTS, patients_per_level
 from medbp.tables.columns import Column, read_categories
 from medbp.tables.errors import quoted
-from medbp.tables.table import Distinct, Table
+from medbp.tables.table import Distinct, Mask, Table
 
-Mask = NDArray[np.bool_]
 MOST_CODES, MOST_WORDS = 10, 50  # values of a status
 MOST_SHOWN = 10
 

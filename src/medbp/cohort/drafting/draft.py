@@ -1,6 +1,5 @@
 """`medbp init`: a commented spec drafted from a table."""
 
-import json
 import os
 import re
 from contextlib import suppress
@@ -16,15 +15,15 @@ from medbp.cohort.checks.leaks import LeakTest
 from medbp.cohort.checks.roles import date_columns, named_as_identifier, words_of
 from medbp.cohort.drafting.candidates import Candidates
 from medbp.cohort.drafting.guesses import Guesser, Key
-from medbp.cohort.outcomes.reading import read_duration
+from medbp.cohort.outcomes.times import read_duration
 from medbp.cohort.patients import by_first_appearance, identifiers, patient_columns, rounded_by_excel
 from medbp.cohort.privacy import count_patients
 from medbp.cohort.spec import Kind, Outcome, kind_of
 from medbp.tables.columns import read_categories, read_column
-from medbp.tables.errors import InputError, printable
+from medbp.tables.errors import InputError, printable, toml
 from medbp.tables.formats import open_table
 from medbp.tables.keys import Reading
-from medbp.tables.table import Table, matches
+from medbp.tables.table import Mask, Table, matches
 from medbp.tables.workbook import SeveralSheets
 
 _COLUMN_KEYS = ("column", "time", "start", "end", "event_date", "event")
@@ -89,14 +88,14 @@ def _draft(table: Table, kind: Kind, keys: list[Key]) -> list[str]:
             continue
         finding = suspect(known, name, replace(column, values=column.values[rows]), leak)
         if name in doubtful and not named_as_identifier(name):
-            inputs.append(f"    {_toml(name)},  # CHECK: not all plain numbers; medbp check will say why")
+            inputs.append(f"    {toml(name)},  # CHECK: not all plain numbers; medbp check will say why")
         elif finding and finding.refuse:
             left_out[name] = finding.reason
         elif pd.Series(column.values).nunique() < 2:
             ticked = 0 < pd.isna(column.values).mean() < 1
             left_out[name] = "has one value; if empty means no, fill it in" if ticked else "does not vary"
         else:
-            inputs.append(f"    {_toml(name)},  # {column.kind}")
+            inputs.append(f"    {toml(name)},  # {column.kind}")
 
     hint = "rows of one patient stay in one fold"
     lines = [
@@ -107,7 +106,7 @@ def _draft(table: Table, kind: Kind, keys: list[Key]) -> list[str]:
         "# Keep only what is known at the moment of prediction, and no column that you name under [outcome].",
         "inputs = [",
         *inputs,
-        *(f"    # {_toml(name)},  # left out: {reason}" for name, reason in left_out.items() if name not in used),
+        *(f"    # {toml(name)},  # left out: {reason}" for name, reason in left_out.items() if name not in used),
         "]",
         "# categorical = []  # inputs whose numbers are codes, not amounts",
         "# missing = {}  # a column's own codes for a missing value, as in { size = [999] }",
@@ -131,9 +130,7 @@ def _symptom_list(table: Table, names: list[str]) -> str | None:
     return next((name for name in named if matches(table[name], r"\pL ?[、,，;；|]").mean() > 0.2), None)
 
 
-def _leak_test(
-    table: Table, kind: Kind, inputs: int, outcome: list[Key]
-) -> tuple[np.typing.NDArray[np.bool_], LeakTest]:
+def _leak_test(table: Table, kind: Kind, inputs: int, outcome: list[Key]) -> tuple[Mask, LeakTest]:
     """A test against as much of the outcome as is settled, and the rows that have it."""
     settled = {key.name: key.value for key in outcome if key.value}
     time, label = np.zeros(len(table)), np.zeros(len(table))
@@ -155,12 +152,7 @@ def _line(key: Key) -> str:
     if key.value is None:
         lines = [f'# {key.name} = ""  # TO DO: {key.comment}', *(f"#     {text}" for text in key.candidates)]
         return "\n".join(map(printable, lines))
-    return f"{key.name} = {_toml(key.value)}" + (f"  # {printable(key.comment)}" if key.comment else "")
-
-
-def _toml(value: object) -> str:
-    """JSON's strings and numbers are TOML's, but for the delete character."""
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+    return f"{key.name} = {toml(key.value)}" + (f"  # {printable(key.comment)}" if key.comment else "")
 
 
 def _relative(path: Path, output: Path) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 
 from medbp.cohort.checks.roles import words_of
 from medbp.cohort.drafting.candidates import MOST_SHOWN, Candidates
-from medbp.cohort.outcomes.reading import read_duration
+from medbp.cohort.outcomes.times import read_duration
 from medbp.cohort.spec import DAYS_IN, Kind, Outcome
 from medbp.tables.errors import InputError, listed
 from medbp.tables.words import YES, fold

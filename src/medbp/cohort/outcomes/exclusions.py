@@ -1,6 +1,5 @@
 """Leaving rows out must not pick patients by their outcome."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -9,13 +8,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from medbp.cohort.outcomes.status import CENSORED, COMPETING, EVENT
-from medbp.cohort.outcomes.times import Floats, Times, read_times
+from medbp.cohort.outcomes.times import Times, read_times
 from medbp.cohort.spec import Outcome, Spec
 from medbp.tables.errors import InputError, listed, quoted, spec_line
-from medbp.tables.table import Table, matches
+from medbp.tables.table import Floats, Mask, Table, matches
 from medbp.tables.words import fold
 
-Mask = NDArray[np.bool_]
 UNEVEN = 0.02  # a smaller difference between the shares left out moves no risk by more than a fiftieth of itself
 BY_CHANCE = 0.01
 MANY_ZEROS = 0.05
@@ -26,21 +24,13 @@ _ALLOWED = "The spec allows this."
 def uneven(lost: Mask, group: Mask, others: Mask) -> str | None:
     """Both counts, if the two groups lose shares that differ by more than a little and by more than chance."""
     (a, n), (b, m) = ((int((lost & rows).sum()), int(rows.sum())) for rows in (group, others))
-    if not n or not m or abs(a / n - b / m) <= UNEVEN or _fisher(a, n, b, m) >= BY_CHANCE:
+    if not n or not m or abs(a / n - b / m) <= UNEVEN:
+        return None
+    from scipy.stats import fisher_exact  # slow to import, and seldom needed
+
+    if fisher_exact([[a, n - a], [b, m - b]]).pvalue >= BY_CHANCE:
         return None
     return f"{a:,} of {n:,} rows with the event, and {b:,} of {m:,} without it"
-
-
-def _fisher(a: int, n: int, b: int, m: int) -> float:
-    """Fisher's exact test of a / n against b / m: twice the smaller tail."""
-
-    def log_ways(total: int, chosen: int) -> float:
-        return math.lgamma(total + 1) - math.lgamma(chosen + 1) - math.lgamma(total - chosen + 1)
-
-    if a / n < b / m:
-        a, n, b, m = b, m, a, n
-    tail = (log_ways(n, a + more) + log_ways(m, b - more) for more in range(min(n - a, b) + 1))
-    return 2 * sum(math.exp(ways - log_ways(n + m, a + b)) for ways in tail)
 
 
 def check_missing_times(table: Table, spec: Spec, section: str, times: Times, y: Floats) -> list[str]:

@@ -3,13 +3,14 @@
 import numpy as np
 
 from medbp.cohort.checks.problems import Problems
+from medbp.cohort.outcomes.base import Outcomes
 from medbp.cohort.outcomes.exclusions import check_missing_times
-from medbp.cohort.outcomes.reading import Outcomes, read_survival
 from medbp.cohort.outcomes.status import CENSORED, COMPETING, EVENT
-from medbp.cohort.outcomes.times import Floats, which_rows
+from medbp.cohort.outcomes.survival import read_survival
+from medbp.cohort.outcomes.times import which_rows
 from medbp.cohort.spec import DAYS_IN, Spec
 from medbp.tables.errors import InputError, quoted
-from medbp.tables.table import Table
+from medbp.tables.table import Floats, Table
 
 DAYS_BETWEEN_SCANS = 366  # at most, while a patient is under surveillance
 _FLOAT_ERROR = 1e-9

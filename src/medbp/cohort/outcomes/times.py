@@ -10,10 +10,8 @@ from medbp.cohort.spec import DAYS_IN, Outcome
 from medbp.tables.dates import read_dates
 from medbp.tables.errors import InputError, listed, quoted, spec_line
 from medbp.tables.numbers import read_numbers
-from medbp.tables.table import Table
+from medbp.tables.table import Floats, Table, text_of
 from medbp.tables.words import fold
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,8 +60,15 @@ def _amounts(table: Table, name: str, keys: Outcome) -> tuple[Floats, list[str]]
     return values, numbers.remarks
 
 
-def refuse_negative(table: Table, keys: Outcome, times: Times, used: Floats) -> None:
-    if not (wrong := used < 0).any():
+def read_duration(table: Table, keys: Outcome) -> Floats:
+    """The time or amount alone, whatever the status."""
+    times = read_times(table, keys)
+    refuse_negative(table, keys, times)
+    return times.merged
+
+
+def refuse_negative(table: Table, keys: Outcome, times: Times) -> None:
+    if not (wrong := times.merged < 0).any():
         return
     ends = {name: values for name, values in times.columns.items() if name != keys.start or name == keys.end}
     where = f"in {which_rows(table, wrong)}. Correct those cells, or empty them."
@@ -71,11 +76,11 @@ def refuse_negative(table: Table, keys: Outcome, times: Times, used: Floats) -> 
         raise InputError(
             f"Column {' or '.join(map(quoted, ends))} is earlier than {quoted(keys.start)}, a negative time, {where}"
         )
-    negative = {name: np.unique(values[values < 0]) for name, values in ends.items() if (values[wrong] < 0).any()}
-    codes = {name: [repr(value).removesuffix(".0") for value in values.tolist()] for name, values in negative.items()}
+    codes = {name: np.unique(values[values < 0]) for name, values in ends.items() if (values[wrong] < 0).any()}
     message = f"Column {' or '.join(map(quoted, codes))} has a negative {'time' if keys.is_time else 'amount'} {where}"
     if sum(map(len, codes.values())) <= 20:
-        message += f" This line, at the top of the spec, reads them as missing:\n  {table.reading.missing_line(codes)}"
+        line = table.reading.missing_line({name: map(text_of, values.tolist()) for name, values in codes.items()})
+        message += f" This line, at the top of the spec, reads them as missing:\n  {line}"
     raise InputError(message)
 
 

@@ -1,0 +1,46 @@
+"""A length of stay, or another amount above zero."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from medbp.cohort.checks.codes import check_codes
+from medbp.cohort.checks.problems import Problems
+from medbp.cohort.cohort import Cohort
+from medbp.cohort.outcomes import riley
+from medbp.cohort.outcomes.base import LeakTargets, Minimum, OutcomeKind, Outcomes
+from medbp.cohort.outcomes.exclusions import check_zeros
+from medbp.cohort.outcomes.times import refuse_negative
+from medbp.cohort.spec import Spec
+from medbp.tables.errors import listed
+from medbp.tables.table import Table
+
+
+class Amount(OutcomeKind):
+    def read(self, table: Table, spec: Spec, problems: Problems) -> Outcomes:
+        keys, found = spec.outcome, Outcomes()
+        times = found.read_times(table, keys)
+        found.y, what = times.last, "Length of stay" if keys.is_time else "Amount"
+        found.exclusions = {f"{what} missing": np.isnan(found.y), f"{what} of zero": found.y == 0}
+        with problems.noted():
+            found.notes += check_codes(table, times.columns, spec.allow)
+            refuse_negative(table, keys, times)
+        with problems.noted():
+            found.notes += check_zeros(table, keys, found.y)
+        return found
+
+    def leak_targets(self, y: NDArray[Any], horizon: float | None) -> LeakTargets:
+        return LeakTargets(amounts=[(~np.isnan(y), y)])
+
+    def minimums(self, cohort: Cohort, section: str) -> Iterator[Minimum]:
+        advice = f"Check {listed(cohort.spec.outcome.columns)}."
+        yield cohort.y != np.median(cohort.y), "patients whose outcome differs from the median", advice
+
+    def patients_needed(self, cohort: Cohort, parameters: int) -> tuple[int, str]:
+        needed = riley.continuous(riley.ASSUMED_SHARE, parameters, cohort.y.mean(), cohort.y.std(ddof=1))
+        return needed, f"an R-squared of {riley.ASSUMED_SHARE}"
+
+    def effective_size(self, cohort: Cohort) -> str:
+        return f"{len(cohort):,} {'stays' if cohort.spec.outcome.is_time else 'rows'}"
