@@ -213,3 +213,15 @@ def test_a_file_that_was_cut_short(lost, suffix, writer, people, tmp_path):
     path.write_bytes(path.read_bytes()[:-lost])
     with pytest.raises(InputError, match=r"cut short|damaged"):
         read_table(path)
+
+
+def test_a_total_may_be_labelled_in_any_column(people, tmp_path):
+    rows = people[["age", "stay", "id"]].to_csv(index=False)
+    (tmp_path / "t.csv").write_text(f"{rows},{people['stay'].sum()},Total\n")
+    with pytest.warns(UserWarning, match="1 row.* totals"):
+        assert read_table(tmp_path / "t.csv")["stay"].tolist() == people["stay"].tolist()
+
+
+def test_excels_hint_at_the_separator_is_no_header(people, tmp_path):
+    (tmp_path / "t.csv").write_text("sep=;\n" + people[["age", "marker"]].to_csv(index=False, sep=";", decimal=","))
+    assert read_table(tmp_path / "t.csv")["marker"].tolist() == people["marker"].tolist()

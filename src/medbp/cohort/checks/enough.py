@@ -1,6 +1,5 @@
 """Refuse a cohort with too few patients or events to cross-validate."""
 
-
 from medbp.cohort.cohort import Cohort
 from medbp.cohort.outcomes import KINDS
 from medbp.cohort.privacy import count_patients
