@@ -1,9 +1,7 @@
 """What a study's notebook works with: the cohort, the paper, and the output folder that they fill."""
 
 import json
-import platform
 from collections.abc import Mapping
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -17,16 +15,22 @@ from medbp.evaluation.parallel import use_cores
 from medbp.evaluation.saved_model import SavedModel
 from medbp.evaluation.tasks import Estimator, task_for
 from medbp.evaluation.validation import Validation, validate
+from medbp.language import speaking
 from medbp.papers import load_paper
 from medbp.papers.settings import checked_network, departures
-from medbp.report import patients, validated, wording
+from medbp.report import patients, validated
+from medbp.report.answer import answer
 from medbp.report.blocks import Block, Blocks
-from medbp.report.folder import STUDY_FILES, check_writable, sha256_of, shareable_spec
+from medbp.report.checklist import checklist
+from medbp.report.document import Document
+from medbp.report.folder import STUDY_FILES, check_writable, manifest
 from medbp.report.html import html_page
+from medbp.report.manuscript import numbers_of, report_files
+from medbp.report.methods import methods
 from medbp.report.page import Page, display_block
 from medbp.report.subject import Subject
 
-LIBRARIES = ("medbp", "numpy", "scipy", "pandas", "numba", "scikit-learn", "statsmodels", "lifelines", "shap")
+ENDPOINTS = ("admission", "outcome", "recurrence")
 
 
 class Replication(Page):
@@ -54,7 +58,8 @@ class Replication(Page):
         self.findings: dict[str, Findings] = {}
         self._data_note, self._departures = self.note, ""
         self._report: dict[tuple[str, str], list[Block]] = {}  # by endpoint and topic
-        self.add_to_report("cohort", patients.cohort(self.record("cohort", describe_cohort(cohort)), cohort))
+        with speaking(cohort.spec.language):
+            self.add_to_report("cohort", patients.cohort(self.record("cohort", describe_cohort(cohort)), cohort))
 
     @property
     def public(self) -> bool:
@@ -72,7 +77,8 @@ class Replication(Page):
         """
         network = checked_network(network)
         changed = self.record("published.departures", departures(self.paper, network, design))
-        self._departures = wording.departures(changed)
+        listed = "; ".join(f"{name} is {each.ours}, not {each.paper}" for name, each in changed.items())
+        self._departures = f"This is no longer the paper's experiment: {listed}." if changed else ""
         self.note = f"{self._data_note} {self._departures}".strip()
         if changed:
             display_block(self._departures)
@@ -86,11 +92,16 @@ class Replication(Page):
         """Compare recipes or scikit-learn estimators on the same folds, and put all that is found in the report."""
         cohort = self.cohort_for(endpoint)
         validation = validate(cohort, task_for(cohort.spec), models, self.seed, self.repeats, self.quick)
-        findings = self.record("comparison" if endpoint == "outcome" else endpoint, find(validation, self.seed))
-        self.validations[endpoint], self.findings[endpoint] = validation, findings
-        for topic, blocks in validated.sections(Subject(findings, validation.task, cohort, endpoint)).items():
-            self._report[endpoint, topic] = self.draw(blocks, self.note)
+        with speaking(cohort.spec.language):
+            findings = self.record("comparison" if endpoint == "outcome" else endpoint, find(validation, self.seed))
+            self.validations[endpoint], self.findings[endpoint] = validation, findings
+            for topic, blocks in validated.sections(self._subject(endpoint), findings).items():
+                self._report[endpoint, topic] = self.draw(blocks, self.note)
         return validation
+
+    def _subject(self, endpoint: str) -> Subject:
+        validation = self.validations[endpoint]
+        return Subject(self.findings[endpoint], validation.task, validation.cohort, endpoint)
 
     def cohort_for(self, endpoint: str) -> Cohort:
         if endpoint == "admission":
@@ -99,6 +110,7 @@ class Replication(Page):
 
     def display(self, *topics: str, endpoint: str = "outcome") -> None:
         """Show topics of the report in the notebook: discrimination, calibration, net benefit, details. None is all."""
+        topics += ("associations",) * ("details" in topics)
         for (owner, topic), blocks in self._report.items():
             if owner == endpoint and (topic in topics or not topics):
                 for block in blocks:
@@ -106,30 +118,44 @@ class Replication(Page):
 
     def add_to_report(self, topic: str, blocks: Blocks) -> None:
         """Show blocks that are about the user's patients, and not about the paper."""
-        self._report["", topic] = self.draw(blocks, self._data_note)
+        with speaking(self.cohort.spec.language):
+            self._report["", topic] = self.draw(blocks, self._data_note)
         self.display(topic, endpoint="")
 
     def files(self) -> dict[str, bytes]:
-        subjects = [
-            Subject(self.findings[endpoint], each.task, each.cohort, endpoint)
-            for endpoint, each in self.validations.items()
-        ]
-        answer = wording.answer(subjects, self.quick)
-        self.add_to_report("methods", wording.methods(subjects[0]))
-        manifest = {
-            "table_sha256": sha256_of(self.cohort.spec.locate(self.cohort.spec.table)),
-            "seed": self.seed,
-            "quick": self.quick,
-            "spec": shareable_spec(self.cohort.spec),
-            "versions": {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
-        }
-        self.results |= {"study": self.paper.study, "answer": answer, "manifest": manifest}
-        notes, printed = [self.note] * bool(self.note), json.dumps(manifest, indent=2, ensure_ascii=False)
-        report = [block for blocks in self._report.values() for block in blocks]
+        spec = self.cohort.spec
+        settings = self.record("manifest", manifest(spec, spec.locate(spec.table), seed=self.seed, quick=self.quick))
         model = SavedModel.of({endpoint: (each.cohort, each.final) for endpoint, each in self.validations.items()})
-        title, opening = wording.replication(self.paper.study, self.paper.citation)
-        return super().files() | {
-            "report.html": html_page(wording.TITLE, answer + notes, report, printed),
-            "replication.html": html_page(title, opening + notes, self.blocks, printed),
-            "model.json": model.to_json(),
-        }
+        with speaking(spec.language):
+            report = self._report_files(settings)
+        self.record("study", self.paper.study)
+        return (
+            super().files() | report | {"replication.html": self._replication(settings), "model.json": model.to_json()}
+        )
+
+    def _report_files(self, settings: dict[str, Any]) -> dict[str, bytes]:
+        """What is known at admission comes first: it is the forecast."""
+        subjects = [self._subject(endpoint) for endpoint in ENDPOINTS if endpoint in self.validations]
+        opening = answer(subjects, self.quick)
+        self.record("answer", list(opening.values()))
+        self.add_to_report("methods", methods(subjects, self.paper.citation))
+        first, last = self._report["", "cohort"], self._report["", "methods"]
+        middle = [
+            block
+            for endpoint in (*ENDPOINTS, "")
+            for (owner, topic), blocks in self._report.items()
+            if owner == endpoint and topic not in ("cohort", "methods")
+            for block in blocks
+        ]
+        blocks = first + middle + last
+        blocks += self.draw(checklist(numbers_of(blocks), subjects[0].endpoint), "")
+        return report_files(subjects[0], opening, blocks, settings)
+
+    def _replication(self, settings: dict[str, Any]) -> bytes:
+        opening = {
+            "The paper": self.paper.citation,
+            "This page": "It follows the paper's design, to show how that behaves. For how well a model would predict "
+            "for new patients, read report.html.",
+        } | ({"Note": self.note} if self.note else {})
+        title = f"The {self.paper.study} paper's experiment, rerun on this table"
+        return html_page(Document.of(title, opening, self.blocks, json.dumps(settings, indent=2, ensure_ascii=False)))

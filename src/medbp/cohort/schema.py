@@ -1,7 +1,7 @@
 """What a model must remember of its inputs. It is stored in model.json, so fields may only be added."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from medbp.cohort.spec import Symptoms
 from medbp.tables.columns import Column, ColumnKind, Origin
 from medbp.tables.decimals import Mark
 from medbp.tables.keys import Reading
+from medbp.tables.words import meaning
 
 
 class Input(BaseModel):
@@ -73,6 +74,15 @@ class Schema(BaseModel):
         columns = [by_name[name] for name in names]
         listed = any(column.origin == "symptoms" for column in columns)
         return self.model_copy(update={"columns": columns, "symptoms": self.symptoms if listed else None})
+
+    def with_references(self, references: Mapping[str, str]) -> Self:
+        """With these categories first."""
+        columns = [
+            known.model_copy(update={"levels": sorted(known.levels, key=lambda level: meaning(level) != first)})
+            for known in self.columns
+            for first in [meaning(references.get(known.name, ""))]
+        ]
+        return self.model_copy(update={"columns": columns})
 
     def column_of(self, known: Input) -> str:
         """The column of a table from which an input is read."""

@@ -8,7 +8,11 @@ import pandas as pd
 from medbp.cohort import Cohort
 from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
 from medbp.cohort.sample_size import minimum_sample_size, weights_against_events
+from medbp.language import _, joined
 from medbp.metrics.arrays import Ints, Mask
+from medbp.tables.words import truth
+
+INDENT = "\N{EM SPACE}"
 
 
 @dataclass(frozen=True)
@@ -39,60 +43,84 @@ def describe_cohort(cohort: Cohort) -> CohortSummary:
         complete_rows=int(cohort.inputs.notna().all(axis=1).sum()),
         excluded=dict(cohort.flow),
         minimum_sample_size=size.patients,
-        sample_size_note=f"{size.sentence} {weights_against_events(cohort)}",
+        sample_size_note=joined(size.sentence, weights_against_events(cohort)),
         notes=cohort.notes,
         baseline=baseline_table(cohort),
     )
 
 
 def baseline_table(cohort: Cohort) -> pd.DataFrame:
-    if cohort.classes:
-        parts = {name: cohort.y == code for code, name in enumerate(cohort.classes)}
+    """Table 1: by [split] if there is one, and otherwise by outcome."""
+    spec = cohort.spec
+    cohort = cohort.with_inputs(list(dict.fromkeys([*spec.admission_inputs, *cohort.inputs])))
+    inputs, groups, happened = cohort.inputs, cohort.groups, _happened(cohort)
+    if spec.split and (test := cohort.external):
+        inputs = pd.concat([inputs, test.inputs], ignore_index=True)
+        groups, tested = np.append(groups, cohort.patients + test.groups), np.arange(len(inputs)) >= len(cohort)
+        parts = {_("Development set"): ~tested, _("Test set"): tested}
+    elif happened is not None:
+        without, having = cohort.classes or (_("No event"), _("Event"))
+        if {truth(without), truth(having)} == {0, 1}:
+            without, having = _("Without the outcome"), _("With the outcome")
+        parts = {without: ~happened, having: happened}
     else:
-        parts = {"All": np.ones(len(cohort), dtype=bool)}
-    parts = {f"{name} (n = {rows.sum():,})": rows for name, rows in parts.items()}
-    least = 0 if cohort.spec.public else FEWEST_PATIENTS
+        parts = {}
+    parts = {
+        f"{name} (n = {rows.sum():,})": rows for name, rows in [(_("All"), np.ones(len(groups), bool)), *parts.items()]
+    }
+    cells = _Cells(groups, list(parts.values()), 0 if spec.public else FEWEST_PATIENTS)
 
     lines = []
-    for name, column in cohort.inputs.items():
-        known = {part: rows & column.notna().to_numpy() for part, rows in parts.items()}
-        empty = column.isna().to_numpy()
-        missing = {"Missing": _withheld(empty, np.ones_like(empty), cohort, least) or int(empty.sum())}
+    for name, column in inputs.items():
+        label, known = spec.label(name), column.notna().to_numpy()
         if isinstance(column.dtype, pd.CategoricalDtype):
-            levels = {f"{name}: {level}": column == level for level in column.cat.categories}
+            lines.append([label, *[""] * len(parts)])
+            lines += [
+                [INDENT + level, *cells.counts((column == level).to_numpy(), known)] for level in column.cat.categories
+            ]
+        elif column.dropna().isin([0, 1]).all():
+            lines.append([label, *cells.counts((column == 1).to_numpy(), known)])
         else:
-            levels = {f"{name}: yes": column == 1} if column.dropna().isin([0, 1]).all() else {}
-        for label, has in levels.items():
-            counts = {part: _count(has.to_numpy(), rows, cohort, least) for part, rows in known.items()}
-            lines.append({"Input": label} | counts | missing)
-        if not levels:
-            lines.append(
-                {"Input": name}
-                | {part: _quartiles(column[rows], cohort.groups[rows], least) for part, rows in known.items()}
-                | missing
+            lines.append([label, *cells.quartiles(column)])
+        if not known.all():
+            lines.append([INDENT + _("Missing"), *cells.counts(~known, np.ones_like(known))])
+    return pd.DataFrame(lines, columns=[_("Characteristic"), *parts])
+
+
+def _happened(cohort: Cohort) -> Mask | None:
+    return np.reshape(cohort.y, (len(cohort), -1))[:, -1] == 1 if cohort.events else None
+
+
+@dataclass(frozen=True)
+class _Cells:
+    """One line of the table. The first part is everyone. No figure rests on fewer than `least` patients."""
+
+    groups: Ints
+    parts: list[Mask]
+    least: int
+
+    def counts(self, has: Mask, known: Mask) -> list[str]:
+        cells = [self._count(has, known & part) for part in self.parts]
+        if "<" in "".join(cells[1:]) and "<" not in cells[0]:  # or subtraction would give the count away
+            cells[0] = "–"
+        return cells
+
+    def _count(self, has: Mask, among: Mask) -> str:
+        if 0 < count_patients(self.groups[has & among]) < self.least:
+            return f"<{self.least}"
+        if 0 < count_patients(self.groups[~has & among]) < self.least:
+            return _("all but <{least}", least=self.least)
+        return f"{has[among].sum():,} ({has[among].mean():.0%})" if among.any() else "–"
+
+    def quartiles(self, column: pd.Series) -> list[str]:
+        """Each figure needs five patients on either side of it, or it would be as good as their own values."""
+        cells = []
+        for part in self.parts:
+            rows = part & column.notna().to_numpy()
+            patients = count_patients(self.groups[rows])
+            median, lower, upper = (
+                f"{float(f'{each:.3g}'):,.12g}" for each in column[rows].quantile([0.5, 0.25, 0.75])
             )
-    return pd.DataFrame(lines)
-
-
-def _withheld(has: Mask, among: Mask, cohort: Cohort, least: int) -> str | None:
-    """What stands for a count of rows where it or its complement would point to a few patients."""
-    if 0 < count_patients(cohort.groups[has & among]) < least:
-        return f"under {least} patients"
-    if 0 < count_patients(cohort.groups[~has & among]) < least:
-        return f"all but under {least} patients"
-    return None
-
-
-def _count(has: Mask, among: Mask, cohort: Cohort, least: int) -> str:
-    if not among.any():
-        return "–"
-    return _withheld(has, among, cohort, least) or f"{has[among].sum():,} ({has[among].mean():.0%})"
-
-
-def _quartiles(values: pd.Series, groups: Ints, least: int) -> str:
-    """Each figure needs five patients on either side of it, or it would be as good as their own values."""
-    patients = count_patients(groups)
-    if patients < max(2 * least, 1):
-        return f"under {2 * least} patients" if patients else "–"
-    median, lower, upper = (f"{float(f'{value:.3g}'):,.12g}" for value in values.quantile([0.5, 0.25, 0.75]))
-    return f"{median} [{lower}, {upper}]" if patients >= 4 * least else median
+            whole = f"{median} [{lower}, {upper}]" if patients >= 4 * self.least else median
+            cells.append(whole if patients >= max(2 * self.least, 1) else "–")
+        return cells

@@ -1,25 +1,36 @@
-"""The unpenalised regression table: odds ratios, hazard ratios or linear effects, on complete rows."""
+"""Table 2: odds ratios, hazard ratios or linear effects from unpenalised regression, with gaps imputed many times."""
 
-import warnings
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from statsmodels.genmod.families import Binomial
-from statsmodels.genmod.generalized_linear_model import GLM
-from statsmodels.regression.linear_model import OLS
 
 from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
-from medbp.evaluation.cox import schoenfeld_residuals
-from medbp.evaluation.tasks import Diagnosis, Survival, Task
+from medbp.evaluation.bends import Bend
+from medbp.evaluation.imputation import Pooled, impute
+from medbp.evaluation.tasks import Task
+from medbp.language import N_, _
 from medbp.metrics.arrays import Floats, Ints
 from medbp.metrics.intervals import UNDEFINED, Interval
 
-MOST_MISSING = 0.3
+MOST_MISSING = 0.5
+MOST_COLUMNS = 150
 LEAST_EVENTS_PER_COLUMN = 2
+LEAST_EVENTS_PER_CURVED_COLUMN = 4
+BENDS_BELOW = 0.05  # P, after Bonferroni's correction
 UNBOUNDED = 10  # a standard error of this many log units per standard deviation means separation
 WIDEST_RATIO = 1e6  # limits further apart say nothing
 USUAL_SPREAD = (0.2, 30)  # with a standard deviation outside it, a ratio per unit would print as 1.00 or as millions
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The adjusted effect at each value of an input, against that at `reference`."""
+
+    p: float  # for a departure from a straight line
+    reference: float
+    effects: pd.Series = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -34,141 +45,140 @@ class Coefficients:
     table: pd.DataFrame
     rows: int
     notes: list[str]
+    imputations: int = 0
     proportional_hazards_p: float | None = None  # the smallest, with Bonferroni's correction
+    univariable: pd.DataFrame = field(default_factory=pd.DataFrame)
+    curves: dict[str, Curve] = field(default_factory=dict)  # of the inputs that bend
 
 
-class _NoFitError(Exception):
-    pass
+def regression_table(task: Task, X: Floats, y: Floats, groups: Ints, names: Sequence[str]) -> Coefficients:
+    """The multivariable model alone, with each column as an input of its own."""
+    return Associations(task, pd.DataFrame(X, columns=names), y, groups, names).multivariable()
 
 
-def regression_table(task: Task, X: Floats, y: Floats, groups: Ints, names: list[str]) -> Coefficients:
-    effect = {Diagnosis: "Odds ratio", Survival: "Hazard ratio"}.get(type(task), "Change in outcome")
-    frame, notes = pd.DataFrame(X, columns=names), []
-    sparse = frame.columns[frame.isna().mean() > MOST_MISSING]
-    if len(sparse):
-        notes.append(f"Left out of the unpenalised fit, as over {MOST_MISSING:.0%} is missing: {', '.join(sparse)}.")
-    frame = frame.drop(columns=sparse).dropna()
-    if isinstance(task, Survival) and pd.Series(groups[frame.index]).duplicated().any():
-        frame = frame[~pd.Series(groups[frame.index]).duplicated().to_numpy()]
-        notes.append("Each patient's first row is used.")
-    y, groups = y[frame.index], groups[frame.index]
-    if isinstance(task, Survival):
-        y = np.column_stack([y[:, 0], y[:, 1] == 1])
+class Associations:
+    """`sources` names the input behind each column, so that a category's columns are imputed and fitted together."""
 
-    try:
-        if _events(task, y) < LEAST_EVENTS_PER_COLUMN * max(frame.shape[1], 1):
-            raise _NoFitError(f"the {len(frame):,} complete rows are too few for {frame.shape[1]:,} columns")
-        redundant = _redundant(frame)
-        if redundant:
-            notes.append(
-                f"Left out of the unpenalised fit, as constant or given by other columns: {', '.join(redundant)}."
-            )
-        frame = frame.drop(columns=redundant)
-        if frame.empty:
-            raise _NoFitError("no input varies")
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # separation, which both libraries warn of, is reported below
-            table = {Diagnosis: _logistic, Survival: _cox}.get(type(task), _linear)(frame, y, groups)
-    except _NoFitError as reason:
-        return Coefficients(effect, pd.DataFrame(), len(frame), [*notes, f"No unpenalised fit is shown: {reason}."])
-
-    rare = [
-        name for name, column in frame.items() if count_patients(groups[column != column.median()]) < FEWEST_PATIENTS
-    ]
-    if rare:
-        notes.append(f"Not estimable, as it rests on under {FEWEST_PATIENTS} patients: {', '.join(rare)}.")
-    table.loc[rare] = np.nan
-    limits, per = table[["estimate", "low", "high"]], pd.Series(1.0, table.index)
-    if isinstance(task, Diagnosis | Survival):
-        per = frame.apply(_step)
-        bounded = (table["error"] * frame.std() < UNBOUNDED) & (
-            (table["high"] - table["low"]) * per < np.log(WIDEST_RATIO)
+    def __init__(self, task: Task, frame: pd.DataFrame, y: Floats, groups: Ints, sources: Sequence[str]) -> None:
+        self.task, self.notes = task, list[str]()
+        self.sources = pd.Series(sources, frame.columns)
+        if task.one_row_each and count_patients(groups) < len(groups):
+            first = np.sort(np.unique(groups, return_index=True)[1])
+            frame, y, groups = frame.iloc[first], y[first], groups[first]
+            self.notes.append(_("Each patient's first row is used."))
+        self.y, self.groups = np.asarray(y, dtype=float), pd.factorize(groups)[0]
+        frame = frame.loc[
+            :, self._keep(frame.isna().mean() <= MOST_MISSING, N_("Left out, as over half is missing: {names}."))
+        ]
+        self.frame = frame.loc[:, self._keep(frame.max() > frame.min(), N_("Left out, as constant: {names}."))]
+        self.centre, self.scale = self.frame.mean().to_numpy(), self.frame.std().to_numpy()
+        self.inputs = (
+            self.sources[self.frame.columns].reset_index(drop=True).pipe(lambda s: s.groupby(s, sort=False).indices)
         )
-        if (unbounded := ~bounded & ~table.index.isin(rare)).any():
-            notes.append(
-                "Not estimable, as it all but separates the outcomes or repeats other inputs: "
-                f"{', '.join(table.index[unbounded])}."
-            )
-        table.loc[unbounded] = np.nan
-        limits = np.exp(table[["estimate", "low", "high"]].mul(per, axis=0).clip(-700, 700))
-    table["effect"] = [UNDEFINED if np.isnan(row[0]) else Interval(*row) for row in limits.to_numpy().tolist()]
-    overall = min(table["ph_p"].min() * table["ph_p"].count(), 1) if "ph_p" in table else None
-    table = table.assign(per=per).filter(["effect", "per", "p", "ph_p"])
-    return Coefficients(effect, table, len(frame), notes, overall)
+        standard = (self.frame.to_numpy() - self.centre) / self.scale
+        self.too_wide = not 0 < standard.shape[1] <= min(MOST_COLUMNS, len(y) - 2)
+        self.completed = (
+            [] if self.too_wide else impute(standard, task.for_imputing(self.y), list(self.inputs.values()))
+        )
+
+    def everything(self) -> Coefficients:
+        if self.too_wide:
+            return self.multivariable()
+        alone = [self._effects(self._pool(own), own) for own in self.inputs.values()]
+        found = replace(self.multivariable(), univariable=pd.concat(alone))
+        return found if found.table.empty else replace(found, curves=self._curves())
+
+    def multivariable(self) -> Coefficients:
+        rows, width = self.frame.shape
+        imputations = len(self.completed) * (len(self.completed) > 1)
+        found = Coefficients(_(self.task.effect_name), pd.DataFrame(), rows, self.notes, imputations)
+        if self.too_wide or self.task.effective_size(self.y) < LEAST_EVENTS_PER_COLUMN * width:
+            reason = N_("No adjusted effects are shown: {rows:,} rows are too few for {width:,} coefficients.")
+            if not 0 < width <= MOST_COLUMNS:
+                reason = N_("No effects are shown for {width:,} coefficients: the table has room for 1 to {most}.")
+            self.notes.append(_(reason, rows=rows, width=width, most=MOST_COLUMNS))
+            return found
+        kept = pd.Series(np.isin(range(width), self._independent), self.frame.columns)
+        self._keep(kept, N_("Left out of the adjusted model, as given by other inputs: {names}."))
+        pooled = self._pool(self._independent)
+        table, overall = self._effects(pooled, self._independent), None
+        estimable = table["p"].notna()
+        self._keep(
+            estimable,
+            N_("Not estimable, as it rests on under five patients or all but separates the outcomes: {names}."),
+        )
+        if len(pooled.fits[0].hazards_test):
+            table["ph_p"] = np.where(estimable, np.median([fit.hazards_test for fit in pooled.fits], axis=0), np.nan)
+            overall = min(table["ph_p"].min() * table["ph_p"].count(), 1)
+        return replace(found, table=table, proportional_hazards_p=overall)
+
+    @property
+    def _independent(self) -> Ints:
+        """The columns that the intercept and the columns before them do not already give."""
+        X = self.completed[0]
+        basis, kept = np.full((len(X), 1), len(X) ** -0.5), []
+        for place, column in enumerate(X.T):
+            rest = column - basis @ (basis.T @ column)
+            if np.linalg.norm(rest) > 1e-6 * np.linalg.norm(column):
+                basis = np.column_stack([basis, rest / np.linalg.norm(rest)])
+                kept.append(place)
+        return np.array(kept)
+
+    def _keep(self, kept: pd.Series, otherwise: str) -> pd.Series:
+        if not kept.all():
+            self.notes.append(_(otherwise, names=", ".join(kept.index[~kept])))
+        return kept
+
+    def _pool(self, columns: Ints, bends: Sequence[Bend] = ()) -> Pooled:
+        copies = self.completed if self.frame.iloc[:, columns].isna().any(axis=None) else self.completed[:1]
+        designs = (
+            np.hstack([X[:, columns], *(bend.transform(self._values(X, bend.column)) for bend in bends)])
+            for X in copies
+        )
+        return Pooled([self.task.unpenalised(design, self.y, self.groups) for design in designs])
+
+    def _values(self, X: Floats, column: int) -> Floats:
+        return np.asarray(X[:, column] * self.scale[column] + self.centre[column])
+
+    def _effects(self, pooled: Pooled, columns: Ints) -> pd.DataFrame:
+        frame = self.frame.iloc[:, columns]
+        per = frame.apply(_step) if self.task.effect_is_ratio else pd.Series(1.0, frame.columns)
+        estimates = pooled.estimates(np.diag(per.to_numpy() / self.scale[columns]))
+        unusual = (self.groups[(column - column.median()).abs() > 0] for _name, column in frame.items())
+        sound = np.array([count_patients(patients) >= FEWEST_PATIENTS for patients in unusual])
+        if self.task.effect_is_ratio:
+            sound &= np.max([fit.model_errors for fit in pooled.fits], axis=0) < UNBOUNDED
+            sound &= estimates[2] - estimates[1] < np.log(WIDEST_RATIO)
+        estimates[:, ~sound] = np.nan
+        return pd.DataFrame({"effect": self._intervals(estimates), "per": per, "p": estimates[3]}, frame.columns)
+
+    def _intervals(self, estimates: Floats) -> list[Interval]:
+        limits = np.exp(estimates[:3].clip(-700, 700)) if self.task.effect_is_ratio else estimates[:3]
+        return [UNDEFINED if np.isnan(row[0]) else Interval(*row) for row in limits.T.tolist()]
+
+    def _curves(self) -> dict[str, Curve]:
+        """One model with a spline for every measurement."""
+        straight, values = self._independent, self.frame.to_numpy()
+        bends = [bend for column in straight.tolist() if (bend := Bend.fit(column, values[:, column], self.groups))]
+        ends = np.cumsum([len(straight), *(len(bend.weights[0]) for bend in bends)])
+        if self.task.effective_size(self.y) < LEAST_EVENTS_PER_CURVED_COLUMN * ends[-1] or not bends:
+            self.notes += [_("There are too few patients to test whether an effect follows a curve.")] * bool(bends)
+            return {}
+        pooled, curves = self._pool(straight, bends), {}
+        for bend, own in zip(bends, map(np.arange, ends[:-1], ends[1:]), strict=True):
+            if (p := pooled.joint_p(own)) * len(bends) < BENDS_BELOW:
+                reference = bend.knots[len(bend.knots) // 2]
+                at = np.union1d(bend.knots, np.linspace(bend.knots[0], bend.knots[-1], 41 * bend.smooth))
+                contrasts = np.zeros((len(at), ends[-1]))
+                contrasts[:, straight.tolist().index(bend.column)] = (at - reference) / self.scale[bend.column]
+                contrasts[:, own] = bend.transform(at) - bend.transform(np.array([reference]))
+                effects = pd.Series(self._intervals(pooled.estimates(contrasts)), at)
+                curves[self.frame.columns[bend.column]] = Curve(p, reference, effects)
+        return curves
 
 
 def _step(column: pd.Series) -> float:
     """One unit, or the power of ten nearest to the standard deviation."""
-    if column.isin([0, 1]).all() or USUAL_SPREAD[0] <= column.std() <= USUAL_SPREAD[1]:
+    if column.dropna().isin([0, 1]).all() or USUAL_SPREAD[0] <= column.std() <= USUAL_SPREAD[1]:
         return 1.0
     return float(10 ** np.round(np.log10(column.std())))
-
-
-def _events(task: Task, y: Floats) -> float:
-    if isinstance(task, Diagnosis):
-        return float(min(y.sum(), len(y) - y.sum()))
-    return float(y[:, 1].sum() if isinstance(task, Survival) else len(y))
-
-
-def _redundant(frame: pd.DataFrame) -> list[str]:
-    """Columns that the intercept and the columns before them already give."""
-    basis, redundant = np.full((len(frame), 1), len(frame) ** -0.5), []
-    for name, column in frame.items():
-        rest = column.to_numpy() - basis @ (basis.T @ column.to_numpy())
-        if np.linalg.norm(rest) <= 1e-9 * np.linalg.norm(column):
-            redundant.append(name)
-        else:
-            basis = np.column_stack([basis, rest / np.linalg.norm(rest)])
-    return redundant
-
-
-def _logistic(frame: pd.DataFrame, y: Floats, groups: Ints) -> pd.DataFrame:
-    model = GLM(y, np.column_stack([np.ones(len(y)), frame]), family=Binomial())
-    plain = result = model.fit()
-    if plain.deviance < 1e-3:
-        raise _NoFitError("together the inputs separate the classes completely")
-    if count_patients(groups) < len(groups):
-        result = model.fit(cov_type="cluster", cov_kwds={"groups": groups})
-    low, high = result.conf_int().T
-    columns = {"estimate": result.params, "low": low, "high": high, "p": result.pvalues, "error": plain.bse}
-    return pd.DataFrame(columns).iloc[1:].set_axis(frame.columns)
-
-
-def _linear(frame: pd.DataFrame, y: Floats, groups: Ints) -> pd.DataFrame:
-    """Stays vary more among the sicker, so the errors are robust: HC3, or by patient if some have several rows."""
-    model, each = OLS(y, np.column_stack([np.ones(len(y)), frame])), np.eye(frame.shape[1] + 1)[1:]
-    if count_patients(groups) < len(groups):
-        test = model.fit(cov_type="cluster", cov_kwds={"groups": groups}, use_t=True).t_test(each)
-    else:
-        fit = model.fit()
-        slack = 1 - np.einsum("ij,ji->i", model.exog, model.pinv_wexog)
-        # statsmodels' own HC3 is 0 / 0 for every effect if one row has a coefficient to itself.
-        variances = np.where(slack > 1e-8, (fit.resid / slack) ** 2, fit.scale)
-        test = fit.t_test(each, cov_p=model.pinv_wexog * variances @ model.pinv_wexog.T)
-    low, high = test.conf_int().T
-    return pd.DataFrame({"estimate": test.effect, "low": low, "high": high, "p": test.pvalue}, frame.columns)
-
-
-def _cox(frame: pd.DataFrame, y: Floats, groups: Ints) -> pd.DataFrame:
-    from lifelines import CoxPHFitter
-    from lifelines.exceptions import ConvergenceError
-    from lifelines.statistics import proportional_hazard_test
-
-    columns = [f"x{place}" for place in range(frame.shape[1])]  # no input can then be called "time"
-    data = frame.set_axis(columns, axis=1).assign(time=y[:, 0], event=y[:, 1])
-    try:
-        model = CoxPHFitter().fit(data, "time", "event")
-    except ConvergenceError as error:
-        raise _NoFitError("the Cox model does not converge") from error
-    summary = {
-        "coef": "estimate",
-        "coef lower 95%": "low",
-        "coef upper 95%": "high",
-        "p": "p",
-        "se(coef)": "error",
-    }
-    table = model.summary[list(summary)].rename(columns=summary)
-    residuals = schoenfeld_residuals(frame.to_numpy(), y, model.params_.to_numpy())
-    scaled = pd.DataFrame(len(residuals) * residuals @ model.variance_matrix_.to_numpy())
-    table["ph_p"] = proportional_hazard_test(model, data, "km", precomputed_residuals=scaled).summary["p"]
-    return table.loc[columns].set_axis(frame.columns)

@@ -10,16 +10,16 @@ import pandas as pd
 from medbp.cohort.checks.enough import FOLDS
 from medbp.evaluation.fitting import Fitted, Fitter
 from medbp.evaluation.folds import assign_folds
-from medbp.evaluation.models import STRAIGHT, Recipe
+from medbp.evaluation.models import PAPER_NETWORK, RIVALS, Recipe
 from medbp.evaluation.parallel import stream_each
 from medbp.evaluation.tasks import Task
 from medbp.metrics.arrays import Floats, Ints, Mask
 from medbp.metrics.catalogue import METRICS
-from medbp.metrics.estimate import Estimate
+from medbp.metrics.estimate import Estimate, mean
 from medbp.metrics.intervals import UNDEFINED, Interval, Scale, combine, cross_validation_inflation
 from medbp.metrics.risk_metrics import net_benefit
 
-THRESHOLDS = np.arange(1, 20) / 20
+THRESHOLD_STEPS = (0.0005, 0.001, 0.002, 0.005, 0.01, 0.025, 0.05)
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,7 +47,13 @@ class Comparison:
     @property
     def contenders(self) -> list[str]:
         """The models whose curves are worth drawing."""
-        return [model for model in self.predictions if model not in ("baseline", STRAIGHT)]
+        return [model for model in self.predictions if model in (*RIVALS, PAPER_NETWORK)]
+
+    @cached_property
+    def prevalence(self) -> float:
+        """The share with the event, by any horizon."""
+        events = self.task.events(self.outcomes[0])
+        return mean(events.happened, events.weight).value
 
     def interval(self, repeats: Iterable[Estimate], scale: Scale, hangs_on_fit: bool = False) -> Interval:
         return combine(list(repeats), self.groups, scale, self.inflation, FOLDS if hangs_on_fit else 0)
@@ -86,6 +92,11 @@ class Comparison:
         difference = self.difference()
         return bool(-self.margin <= difference.low and difference.high <= self.margin)
 
+    @property
+    def recommended(self) -> str:
+        """Regression, unless the network is better by what may be enough to matter."""
+        return "tuned_network" if self.winner == "network" and not self.equivalent else "regression"
+
     @cached_property
     def scores(self) -> dict[str, dict[str, Interval]]:
         """Every metric of every model."""
@@ -114,17 +125,19 @@ class Comparison:
         return pd.DataFrame(curve, columns=["predicted", "observed"])
 
     def decision_curves(self, models: Iterable[str]) -> pd.DataFrame:
-        """Net benefit by threshold, for each model and for treating everyone."""
+        """Net benefit by threshold, for each model and for treating everyone. They reach four times the prevalence."""
+        step = next((step for step in THRESHOLD_STEPS if 19 * step >= 4 * self.prevalence), THRESHOLD_STEPS[-1])
+        thresholds = (step * np.arange(1, 20)).round(4)
         events = list(map(self.task.events, self.outcomes))
         risks = {model: list(map(self.task.headline, self.predictions[model])) for model in models}
         risks["treat_all"] = [np.ones(len(self.y))] * len(events)
         curves = {
             model: [
-                self.interval(map(partial(net_benefit, threshold=at), events, repeats), "real") for at in THRESHOLDS
+                self.interval(map(partial(net_benefit, threshold=at), events, repeats), "real") for at in thresholds
             ]
             for model, repeats in risks.items()
         }
-        return pd.DataFrame(curves, index=THRESHOLDS)
+        return pd.DataFrame(curves, index=thresholds)
 
     def among(self, rows: Mask) -> "Comparison":
         """The same predictions, judged on some of the rows."""

@@ -10,12 +10,12 @@ from sklearn.metrics import roc_curve
 from medbp.cohort import Cohort
 from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
 from medbp.evaluation.comparison import Comparison
+from medbp.evaluation.risk_findings import FALSE_POSITIVE_RATES, RiskFindings, risk_findings
 from medbp.metrics.arrays import Floats, Ints, Mask
 from medbp.metrics.estimate import mean
 from medbp.metrics.intervals import UNDEFINED, Interval
 from medbp.metrics.risk_metrics import CUT_OFF, Events, auc
 
-FALSE_POSITIVE_RATES = np.linspace(0, 1, 51)
 MOST_BATCHES = 200  # the largest are used, as each takes a pass over the rows
 
 
@@ -83,9 +83,7 @@ def batch_effect(comparison: Comparison, batch: pd.Series) -> BatchEffect:
 
 
 @dataclass(frozen=True)
-class DiagnosisFindings:
-    prevalence: float
-    decision_curve: pd.DataFrame
+class DiagnosisFindings(RiskFindings):
     batch: BatchEffect | None
     comparators: pd.DataFrame | None
 
@@ -93,10 +91,9 @@ class DiagnosisFindings:
 def diagnosis_findings(comparison: Comparison, cohort: Cohort) -> DiagnosisFindings:
     batch, comparator = cohort.spec.batch, cohort.spec.comparator
     return DiagnosisFindings(
-        float(comparison.y.mean()),
-        comparison.decision_curves(comparison.contenders),
-        batch_effect(comparison, cohort.extras[batch]) if batch else None,
-        false_positives_by(comparison, cohort.extras[comparator]) if comparator else None,
+        **vars(risk_findings(comparison, cohort.spec.cut_offs)),
+        batch=batch_effect(comparison, cohort.extras[batch]) if batch in cohort.extras else None,
+        comparators=false_positives_by(comparison, cohort.extras[comparator]) if comparator in cohort.extras else None,
     )
 
 

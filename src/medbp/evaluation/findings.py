@@ -1,6 +1,6 @@
 """Everything that is measured on a validation. It is what results.json stores, and all that the report may show."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from medbp.cohort import Cohort
-from medbp.evaluation.coefficients import Coefficients, regression_table
+from medbp.evaluation.coefficients import Associations, Coefficients
 from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.diagnosis_findings import diagnosis_findings
-from medbp.evaluation.importance import permutation_importance
+from medbp.evaluation.importance import mean_shap, permutation_importance
 from medbp.evaluation.models import RIVALS
 from medbp.evaluation.subgroups import by_subgroup
 from medbp.evaluation.survival_findings import survival_findings
@@ -33,6 +33,7 @@ class Contest:
     models: dict[str, dict[str, Interval]]
     difference: Interval
     winner: str
+    recommended: str
     margin: float
     equivalent: bool
     minus_regression: dict[str, Interval]
@@ -49,6 +50,7 @@ class Contest:
             models=comparison.scores,
             difference=comparison.difference(),
             winner=comparison.winner,
+            recommended=comparison.recommended,
             margin=comparison.margin,
             equivalent=comparison.equivalent,
             minus_regression={model: comparison.difference(model) for model in others},
@@ -63,42 +65,69 @@ class Contest:
 
 
 @dataclass(frozen=True)
-class External(Contest):
-    inputs: list[str]  # those that both tables hold
+class Performance(Contest):
+    """How the predictions fared, in the folds or on a test set. `particular` is by kind of outcome."""
+
+    inputs: list[str]
+    calibration: dict[str, pd.DataFrame]
+    subgroups: pd.DataFrame
+    horizons: dict[str, Contest]  # those after the first
+    particular: Any
+
+    @classmethod
+    def on(cls, cohort: Cohort, comparison: Comparison, further: Iterable[Comparison] = (), **more: Any) -> Self:
+        particulars = PARTICULARS.get(type(comparison.task))
+        return cls.of(
+            comparison,
+            inputs=list(cohort.inputs),
+            calibration={model: comparison.calibration_curve(model) for model in comparison.contenders},
+            subgroups=by_subgroup(comparison, cohort),
+            horizons={
+                f"{at:g}": Contest.of(each) for at, each in zip(cohort.spec.outcome.horizons[1:], further, strict=False)
+            },
+            particular=particulars(comparison, cohort) if particulars else None,
+            **more,
+        )
 
 
 @dataclass(frozen=True)
-class Findings(Contest):
-    """`penalties` and `bends` are those of the models fitted to all rows. `particular` is by kind of outcome."""
+class Findings(Performance):
+    """`penalties`, `bends`, `columns_kept` and `shap` are those of the models fitted to all rows."""
 
     penalties: dict[str, float | None]
     bends: bool
+    columns_kept: int
     constant_columns: list[str]
     separating_columns: list[str]
-    calibration: dict[str, pd.DataFrame]
-    subgroups: pd.DataFrame
     importance: pd.DataFrame
+    shap: pd.Series  # of the recommended model
     coefficients: Coefficients
-    external: External | None
-    particular: Any
+    external: Performance | None
 
 
 def find(validation: Validation, seed: int) -> Findings:
-    cohort, comparison, task = validation.cohort, validation.comparison, validation.task
+    cohort, comparison, final = validation.cohort, validation.comparison, validation.final
     constant, separating = _degenerate_columns(cohort, comparison)
-    shared = list(cohort.external.inputs) if cohort.external else []
-    return Findings.of(
+    importance = permutation_importance(comparison, cohort.X, cohort.schema.sources, seed)
+    schema = cohort.schema.with_references(cohort.spec.reference)
+    frame = pd.DataFrame(schema.matrix(cohort.inputs), columns=schema.names)
+    external = None
+    if cohort.external and validation.external:
+        further = [each.external for each in validation.further if each.external]
+        external = Performance.on(cohort.external, validation.external, further)
+    return Findings.on(
+        cohort,
         comparison,
-        penalties={model: validation.final[model].setting.penalty for model in RIVALS},
-        bends=validation.final["regression"].setting.bends,
+        [each.comparison for each in validation.further],
+        penalties={model: final[model].setting.penalty for model in RIVALS},
+        bends=final["regression"].setting.bends,
+        columns_kept=len(final["regression"].preparation.columns),
         constant_columns=constant,
         separating_columns=separating,
-        calibration={model: comparison.calibration_curve(model) for model in comparison.contenders},
-        subgroups=by_subgroup(comparison, cohort),
-        importance=permutation_importance(comparison, cohort.X, list(cohort.schema.sources), seed),
-        coefficients=regression_table(task, cohort.X, comparison.y, cohort.groups, list(cohort.schema.names)),
-        external=validation.external and External.of(validation.external, inputs=shared),
-        particular=PARTICULARS[type(task)](comparison, cohort) if type(task) in PARTICULARS else None,
+        importance=importance,
+        shap=mean_shap(final[comparison.recommended], cohort.X, cohort.schema.sources, list(importance.index), seed),
+        coefficients=Associations(validation.task, frame, comparison.y, cohort.groups, schema.sources).everything(),
+        external=external,
     )
 
 

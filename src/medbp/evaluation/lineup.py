@@ -4,14 +4,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from sklearn.preprocessing import FunctionTransformer
 
-from medbp.cohort import InputError
-from medbp.evaluation.models import RIVALS, STRAIGHT, Recipe, rivals
+from medbp.cohort import Cohort, InputError
+from medbp.evaluation.models import PAPER_NETWORK, RIVALS, STRAIGHT, Recipe, rivals
+from medbp.evaluation.selection import Chosen
 from medbp.evaluation.tasks import Estimator, Task
+from medbp.language import N_
 from medbp.metrics.arrays import Floats
-
-PAPER_NETWORK = "paper_network"
 
 
 @dataclass(frozen=True)
@@ -23,19 +24,31 @@ class Model:
 
 
 MODELS = {
-    "baseline": Model("No predictors", lambda task, _: Recipe(FunctionTransformer(_no_columns), task.baseline())),
+    "baseline": Model(N_("No predictors"), lambda task, _: Recipe(FunctionTransformer(_no_columns), task.baseline())),
     STRAIGHT: Model(
-        "Regression, straight lines", lambda task, select: replace(rivals(task, select)["regression"], bends=False)
+        N_("Regression, straight lines"), lambda task, select: replace(rivals(task, select)["regression"], bends=False)
     ),
-    "regression": Model("Regression", lambda task, select: rivals(task, select)["regression"]),
-    PAPER_NETWORK: Model("Paper's network"),
-    "tuned_network": Model("Tuned network", lambda task, select: rivals(task, select)["tuned_network"]),
+    "regression": Model(N_("Regression"), lambda task, select: rivals(task, select)["regression"]),
+    PAPER_NETWORK: Model(N_("Paper's network")),
+    "tuned_network": Model(N_("Tuned network"), lambda task, select: rivals(task, select)["tuned_network"]),
+    "boosting": Model(N_("Gradient boosting"), lambda task, select: Recipe(estimator=task.boosting(), select=select)),
 }
 
 
 def line_up(task: Task, paper_network: Recipe | None = None, select: Estimator = None) -> dict[str, Recipe]:
     recipes = {name: model.recipe(task, select) if model.recipe else paper_network for name, model in MODELS.items()}
     return {name: recipe for name, recipe in recipes.items() if recipe}
+
+
+def benchmarks(cohort: Cohort, task: Task) -> dict[str, Recipe]:
+    """The spec's regressions on fewer inputs, for those whose inputs this cohort has."""
+    if taken := [name for name in cohort.spec.benchmarks if name in MODELS]:
+        raise InputError(f'[benchmarks] cannot use the name "{taken[0]}", which is that of a model. Choose another.')
+    return {
+        name: rivals(task, Chosen(np.flatnonzero(np.isin(cohort.schema.sources, inputs))))["regression"]
+        for name, inputs in cohort.spec.benchmarks.items()
+        if set(inputs) <= set(cohort.inputs)
+    }
 
 
 def as_recipes(task: Task, models: Mapping[str, Any]) -> dict[str, Recipe]:

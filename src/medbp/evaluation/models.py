@@ -13,7 +13,7 @@ from medbp.metrics.arrays import Floats, Ints
 
 STARTS = 3
 RIVALS = ("regression", "tuned_network")
-STRAIGHT = "straight_regression"
+STRAIGHT, PAPER_NETWORK = "straight_regression", "paper_network"
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from medbp.metrics.arrays import Floats
+from medbp.metrics.arrays import Floats, Ints
 
 
 class Strongest(TransformerMixin, BaseEstimator):
@@ -30,3 +30,14 @@ class Strongest(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Floats) -> Floats:
         return X[:, self.columns_]
+
+
+class Chosen(BaseEstimator):
+    """Keeps the given columns."""
+
+    def __init__(self, columns: Ints) -> None:
+        self.columns = columns
+
+    def fit(self, X: Floats, y: Floats) -> Self:
+        self.columns_ = self.columns
+        return self

@@ -1,21 +1,22 @@
-"""Further questions for a survival comparison: the thirds of held-out risk, and the competing event."""
+"""Further questions for a survival comparison: curves by subgroup and by risk, and the competing event."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from medbp.cohort import Cohort
-from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.evaluation.censoring import FollowUp
 from medbp.evaluation.comparison import Comparison
-from medbp.evaluation.hazards import COMPETING, EVENT
+from medbp.evaluation.hazards import CENSORED, COMPETING, EVENT
+from medbp.evaluation.kaplan_meier import GroupCurves, Incidence, curves_by
 from medbp.evaluation.models import RIVALS
-from medbp.evaluation.tasks import Survival
-from medbp.metrics.arrays import Floats
-from medbp.metrics.intervals import UNDEFINED, Interval, combine
+from medbp.evaluation.risk_findings import RiskFindings, risk_findings
+from medbp.evaluation.subgroups import MOST_LEVELS, subgroups_of
+from medbp.language import N_
+from medbp.metrics.arrays import Floats, Ints
 
-GROUPS = ("low", "middle", "high")
+GROUPS = (N_("low"), N_("middle"), N_("high"))
 
 
 @dataclass(frozen=True)
@@ -26,20 +27,27 @@ class CompetingEvents:
 
 
 @dataclass(frozen=True)
-class SurvivalFindings:
-    decision_curve: pd.DataFrame
+class SurvivalFindings(RiskFindings):
     competing: CompetingEvents
+    median_follow_up: float  # by the reverse Kaplan-Meier method
     risk_by_group: dict[str, pd.Series]  # at the horizon
-    risk_curves: dict[str, pd.DataFrame] = field(repr=False)
+    thirds: dict[str, GroupCurves]  # of each rival's held-out risk
+    subgroup_curves: dict[str, GroupCurves]
 
 
 def survival_findings(comparison: Comparison, cohort: Cohort) -> SurvivalFindings:
-    curves = {model: risk_groups(comparison, model) for model in RIVALS}
+    """The curves take each patient's first row."""
+    first, horizon = np.unique(cohort.groups, return_index=True)[1], cohort.spec.outcome.horizons[0]
+    y = cohort.y[first]
+    thirds = {model: curves_by(_third(comparison, model, first), y, horizon) for model in RIVALS}
+    subgroups = {name: curves_by(group.iloc[first], y, horizon) for name, group in subgroups_of(cohort).items()}
     return SurvivalFindings(
-        comparison.decision_curves(comparison.contenders),
-        competing_events(cohort.y, float(cohort.spec.outcome.horizon or np.nan)),
-        {model: curve.iloc[-1] for model, curve in curves.items()},
-        curves,
+        **vars(risk_findings(comparison, cohort.spec.cut_offs)),
+        competing=competing_events(cohort.y, horizon),
+        median_follow_up=Incidence(np.column_stack([y[:, 0], y[:, 1] == CENSORED])).median().estimate,
+        risk_by_group={model: curves.summary["risk"] for model, curves in thirds.items()},
+        thirds=thirds,
+        subgroup_curves={name: curves for name, curves in subgroups.items() if 1 < len(curves.summary) <= MOST_LEVELS},
     )
 
 
@@ -52,24 +60,7 @@ def competing_events(y: Floats, horizon: float) -> CompetingEvents:
     )
 
 
-def risk_groups(comparison: Comparison, model: str) -> pd.DataFrame:
-    """A column of cumulative incidences for each third, by each patient's first row and mean held-out risk.
-
-    Rows are the task's grid of times, so that no patient's own time shows. Tied risks can leave a group empty.
-    """
-    task = comparison.task
-    assert isinstance(task, Survival)
-    first = np.unique(comparison.groups, return_index=True)[1]
-    risk, y = task.headline(comparison.predictions[model].mean(axis=0))[first], comparison.outcomes[0][first]
-    third = np.searchsorted(np.quantile(risk, [1 / 3, 2 / 3]), risk)
-    curves = {GROUPS[group]: incidence_curve(y[third == group], task.horizon) for group in np.unique(third)}
-    return pd.DataFrame(curves, np.append(0, task.times))
-
-
-def incidence_curve(y: Floats, horizon: float) -> list[Interval]:
-    """From the start to the horizon; undefined once censoring has left fewer than five patients to go by."""
-    follow_up, curve = FollowUp(y, horizon), [Interval(0.0, 0.0, 0.0)]
-    for step, time in enumerate(follow_up.times):
-        followed = np.count_nonzero(y[:, 0] >= time) >= FEWEST_PATIENTS
-        curve.append(combine([follow_up.incidence(step)], np.arange(len(y)), "share") if followed else UNDEFINED)
-    return curve
+def _third(comparison: Comparison, model: str, rows: Ints) -> pd.Series:
+    """By mean held-out risk. Tied risks can leave a third empty."""
+    risk = comparison.task.headline(comparison.predictions[model].mean(axis=0))[rows]
+    return pd.Series(pd.Categorical.from_codes(np.searchsorted(np.quantile(risk, [1 / 3, 2 / 3]), risk), GROUPS))

@@ -1,7 +1,7 @@
 """The validated arm's models: cross-validated, fitted to all rows, and tested on a second table."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -10,15 +10,16 @@ import numpy as np
 from medbp.cohort import Cohort
 from medbp.evaluation.comparison import Comparison, cross_validate
 from medbp.evaluation.fitting import Fitted, fit
-from medbp.evaluation.lineup import as_recipes
+from medbp.evaluation.lineup import as_recipes, benchmarks
 from medbp.evaluation.models import RIVALS, Recipe
 from medbp.evaluation.parallel import run_each
-from medbp.evaluation.tasks import Task
+from medbp.evaluation.tasks import Task, task_for
 from medbp.metrics.arrays import Floats
 
 REPEATS = 5
 LARGE_COHORT = 5000  # rows; beyond it the choice of folds hardly moves a result
 LARGE_COHORT_REPEATS = 2
+KEPT = ("baseline", *RIVALS)
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,6 +30,7 @@ class Validation:
     comparison: Comparison
     final: dict[str, Fitted]
     external: Comparison | None
+    further: list["Validation"] = field(default_factory=list)  # the kept models at each horizon after the first
 
     @property
     def task(self) -> Task:
@@ -44,7 +46,8 @@ def compare_on(
     cohort: Cohort, task: Task, models: Mapping[str, Any], seed: int, repeats: int = 0, quick: bool = False
 ) -> Comparison:
     repeats = choose_repeats(len(cohort), repeats, quick)
-    return cross_validate(task, as_recipes(task, models), cohort.X, _outcome(cohort), cohort.groups, repeats, seed)
+    recipes = as_recipes(task, models) | benchmarks(cohort, task)
+    return cross_validate(task, recipes, cohort.X, _outcome(cohort), cohort.groups, repeats, seed)
 
 
 def validate(
@@ -53,8 +56,19 @@ def validate(
     """Compare the models on `cohort.y` by repeated cross-validation, then fit those that are kept to all rows."""
     recipes = as_recipes(task, models)
     comparison = compare_on(cohort, task, recipes, seed, repeats, quick)
-    final = _fit_to_all(cohort, task, {name: recipes[name] for name in ("baseline", *RIVALS)}, seed)
-    return Validation(cohort, comparison, final, _judge_externally(cohort, task, recipes, seed))
+    kept = {name: recipes[name] for name in KEPT}
+    final = _fit_to_all(cohort, task, kept, seed)
+    others = [cohort.at_horizon(horizon) for horizon in cohort.spec.outcome.horizons[1:]]
+    further = [validate(each, task_for(each.spec), kept, seed, repeats, quick) for each in others]
+    return Validation(cohort, comparison, final, _judge_externally(cohort, task, recipes, final, seed), further)
+
+
+def judge_on(test: Cohort, task: Task, models: Mapping[str, Callable[[Floats], Floats]]) -> Comparison:
+    """Predict a test set once, with models that are fitted already."""
+    predictions = {name: predict(test.X)[np.newaxis] for name, predict in models.items()}
+    y, one_fold = _outcome(test), np.zeros((1, len(test)), dtype=np.int64)
+    weighted_y = task.for_scoring(test.X, y, test.groups)(test.X, y)  # it has a follow-up of its own
+    return Comparison(task, y, test.groups, one_fold, predictions, weighted_y=weighted_y[np.newaxis])
 
 
 def _outcome(cohort: Cohort) -> Floats:
@@ -66,13 +80,14 @@ def _fit_to_all(cohort: Cohort, task: Task, models: dict[str, Recipe], seed: int
     return dict(zip(models, run_each(fit_one, models.values()), strict=True))
 
 
-def _judge_externally(cohort: Cohort, task: Task, models: dict[str, Recipe], seed: int) -> Comparison | None:
-    """Refit on the inputs that both tables have, and predict the second table once."""
-    external = cohort.external
-    if external is None:
+def _judge_externally(
+    cohort: Cohort, task: Task, models: dict[str, Recipe], final: dict[str, Fitted], seed: int
+) -> Comparison | None:
+    """The final models meet the test set. If it lacks inputs, smaller models are fitted for it."""
+    test = cohort.external
+    if test is None:
         return None
-    fitted = _fit_to_all(cohort.with_inputs(list(external.inputs)), task, models, seed)
-    predictions = {name: model.predict(external.X)[np.newaxis] for name, model in fitted.items()}
-    y, one_fold = _outcome(external), np.zeros((1, len(external.groups)), dtype=np.int64)
-    weighted_y = task.for_scoring(external.X, y, external.groups)(external.X, y)  # it has a follow-up of its own
-    return Comparison(task, y, external.groups, one_fold, predictions, weighted_y=weighted_y[np.newaxis])
+    shared = cohort.with_inputs(list(test.inputs))
+    models, ready = models | benchmarks(shared, task), final if list(test.inputs) == list(cohort.inputs) else {}
+    fitted = ready | _fit_to_all(shared, task, {name: models[name] for name in models if name not in ready}, seed)
+    return judge_on(test, task, {name: fitted[name].predict for name in models})

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from medbp.language import N_
 from medbp.metrics.intervals import Scale
 from medbp.metrics.risk_metrics import TABLE_THRESHOLDS
 
@@ -14,36 +15,40 @@ class Metric:
     scale: Scale
     format: str = ".3f"
     hangs_on_fit: bool = False  # it moves with each fit's penalty, and its interval must allow for that
-    why_undefined: str = "too few patients had one of the outcomes"
+    why_undefined: str = N_("too few patients had one of the outcomes")
 
 
+_BENEFITS = (N_("Net benefit at 10%"), N_("Net benefit at 25%"), N_("Net benefit at 50%"))
 METRICS = {
-    "auc": Metric("AUC", "rank"),
-    "c_index": Metric("Harrell's C", "rank"),
-    "uno_c": Metric("Uno's C", "rank"),
-    "horizon_auc": Metric("AUC at the horizon", "rank"),
-    "accuracy": Metric("Accuracy", "share", ".1%"),
-    "sensitivity": Metric("Sensitivity", "share", ".1%", hangs_on_fit=True),
-    "specificity": Metric("Specificity", "share", ".1%", hangs_on_fit=True),
-    "ppv": Metric("PPV", "share", ".1%", why_undefined="the model calls nobody positive"),
-    "npv": Metric("NPV", "share", ".1%", why_undefined="the model calls nobody negative"),
-    "f1": Metric("F1", "share", hangs_on_fit=True),
-    "brier": Metric("Brier score", "positive"),
-    "integrated_brier": Metric("Integrated Brier score", "positive"),
+    "auc": Metric(N_("AUC"), "rank"),
+    "c_index": Metric(N_("Harrell's C"), "rank"),
+    "uno_c": Metric(N_("Uno's C"), "rank"),
+    "horizon_auc": Metric(N_("AUC at the horizon"), "rank"),
+    "accuracy": Metric(N_("Accuracy"), "share", ".1%"),
+    "sensitivity": Metric(N_("Sensitivity"), "share", ".1%", hangs_on_fit=True),
+    "specificity": Metric(N_("Specificity"), "share", ".1%", hangs_on_fit=True),
+    "ppv": Metric(N_("PPV"), "share", ".1%", why_undefined=N_("the model calls nobody positive")),
+    "npv": Metric(N_("NPV"), "share", ".1%", why_undefined=N_("the model calls nobody negative")),
+    "f1": Metric(N_("F1"), "share", hangs_on_fit=True),
+    "brier": Metric(N_("Brier score"), "positive"),
+    "integrated_brier": Metric(N_("Integrated Brier score"), "positive"),
     "calibration_slope": Metric(
-        "Calibration slope",
+        N_("Calibration slope"),
         "real",
         ".2f",
         hangs_on_fit=True,
-        why_undefined="the predictions hardly vary, or separate the outcomes completely",
+        why_undefined=N_("the predictions hardly vary, or separate the outcomes completely"),
     ),
-    "calibration_intercept": Metric("Calibration intercept", "real", ".2f"),
-    **{f"net_benefit_{percent}": Metric(f"Net benefit at {percent}%", "real") for percent in TABLE_THRESHOLDS},
-    "mae": Metric("MAE", "positive", ".2f"),
-    "rmse": Metric("RMSE", "positive", ".2f"),
-    "relative_error": Metric("Relative error", "positive", ".1%"),
-    "r2": Metric("R²", "below one", ".2f"),
-    "mean_error": Metric("Observed minus predicted mean", "real", ".2f"),
-    "coverage": Metric(f"Coverage of the {PREDICTION_COVERAGE:.0%} prediction interval", "share", ".1%"),
-    "interval_width": Metric("Width of that interval", "positive", ".2f"),
+    "calibration_intercept": Metric(N_("Calibration intercept"), "real", ".2f"),
+    **{
+        f"net_benefit_{percent}": Metric(label, "real")
+        for percent, label in zip(TABLE_THRESHOLDS, _BENEFITS, strict=True)
+    },
+    "mae": Metric(N_("MAE"), "positive", ".2f"),
+    "rmse": Metric(N_("RMSE"), "positive", ".2f"),
+    "relative_error": Metric(N_("Relative error"), "positive", ".1%"),
+    "r2": Metric(N_("R²"), "below one", ".2f"),
+    "mean_error": Metric(N_("Observed minus predicted mean"), "real", ".2f"),
+    "coverage": Metric(N_("Coverage of the 90% prediction interval"), "share", ".1%"),
+    "interval_width": Metric(N_("Width of that interval"), "positive", ".2f"),
 }

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from medbp.language import N_, _
 from medbp.metrics.arrays import Ints
 from medbp.metrics.estimate import Estimate
 
 # What a metric can be: any number, above zero, below one, a share of patients, or a share of well-ranked pairs.
 Scale = Literal["real", "positive", "below one", "share", "rank", "rank difference"]
 TAIL = 0.025
-NOT_ESTIMABLE = "not estimable"
+NOT_ESTIMABLE = N_("not estimable")
 MOST_EXTRA_DECIMALS = 4
 
 
@@ -32,19 +33,19 @@ class Interval:
 
     def __format__(self, spec: str) -> str:
         if np.isnan(self.estimate):
-            return NOT_ESTIMABLE
+            return _(NOT_ESTIMABLE)
         estimate, low, high = (number(value, spec) for value in (self.estimate, self.low, self.high))
-        return f"{estimate} ({low} to {high})"
+        return _("{estimate} ({low} to {high})", estimate=estimate, low=low, high=high)
 
 
 def number(value: float, spec: str) -> str:
     """`format`, with a real minus sign. A small value gets the decimals that tell it from zero, and zero no sign."""
-    flags, _, precision = spec.partition(".")
+    flags, _point, precision = spec.partition(".")
     for extra in range(MOST_EXTRA_DECIMALS + 1):
         text = format(value, f"{flags}.{int(precision[:-1]) + extra}{precision[-1]}" if precision else spec)
         if re.search("[1-9]", text):
             return text.replace("-", "−")
-    return format(0.0, spec.removeprefix("+")) if np.isfinite(value) else NOT_ESTIMABLE
+    return format(0.0, spec.removeprefix("+")) if np.isfinite(value) else _(NOT_ESTIMABLE)
 
 
 UNDEFINED = Interval(np.nan, np.nan, np.nan)

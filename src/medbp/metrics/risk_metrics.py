@@ -41,9 +41,9 @@ def brier(events: Events, risk: Floats) -> Estimate:
     return mean((np.clip(risk, 0, 1) - events.happened) ** 2, events.weight)
 
 
-def classification(events: Events, risk: Floats) -> dict[str, Estimate]:
+def classification(events: Events, risk: Floats, cut_off: float | Floats = CUT_OFF) -> dict[str, Estimate]:
     """The two-by-two table's rates, calling a risk above the cut-off positive."""
-    case, called, weight = events.happened, risk > CUT_OFF, events.weight
+    case, called, weight = events.happened, risk > cut_off, events.weight
     return {
         "accuracy": mean(case == called, weight),
         "sensitivity": mean(called, weight * case),

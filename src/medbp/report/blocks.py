@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from medbp.language import _
 from medbp.metrics.intervals import Interval, number
 
 Formats = str | Mapping[str, str]
@@ -37,6 +38,7 @@ class Picture:
     caption: str
     alt: str
     files: dict[str, bytes]
+    number: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Table:
     rows: list[list[str]]
     note: str = ""
     values: list[list[Any]] = field(default_factory=list)
+    number: str = ""
 
     @classmethod
     def of(cls, name: str, frame: pd.DataFrame, caption: str, formats: Formats = ".3f") -> "Table":
@@ -76,7 +79,7 @@ Blocks = Iterable[Block | Chart]
 def show(value: Any, format_spec: str = ".3f") -> str:
     """One cell as text. Whole numbers take no decimals, and an empty cell is a dash."""
     if isinstance(value, bool | np.bool_):
-        return "yes" if value else "no"
+        return _("yes") if value else _("no")
     if isinstance(value, Interval):
         return format(value, format_spec)
     if isinstance(value, Integral):
@@ -86,5 +89,5 @@ def show(value: Any, format_spec: str = ".3f") -> str:
     return "–" if value is None else str(value)
 
 
-def p_value(p: float) -> str:
-    return "< 0.001" if p < 0.001 else show(p)
+def p_value(p: float, equals: str = "") -> str:
+    return "< 0.001" if p < 0.001 else equals + show(p)

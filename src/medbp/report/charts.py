@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 from numpy.typing import ArrayLike
 
 from medbp.evaluation.lineup import MODELS
@@ -54,6 +54,18 @@ def band(axes: Axes, at: ArrayLike, intervals: Iterable[Interval], **style: Any)
 def model_style(name: str) -> dict[str, Any]:
     """Colour, marker and label for a model."""
     return {"label": model_label(name), **model_mark(name)}
+
+
+def ratio_axis(axes: Axes, which: str) -> None:
+    """A logarithmic axis with a few round ticks."""
+    axes.set(**{f"{which}scale": "log"})
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    low, high = axis.get_view_interval()
+    if high / low < 4:
+        axis.set_major_locator(MaxNLocator(4))
+    else:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 100 else (1,), numticks=7))
+    axis.set_minor_locator(NullLocator())
 
 
 def as_percent(*axis: Any) -> None:

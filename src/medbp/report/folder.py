@@ -3,9 +3,11 @@
 import hashlib
 import json
 import os
+import platform
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -15,7 +17,8 @@ from medbp.cohort.spec import Spec
 from medbp.tables.errors import InputError
 
 LEDGER = ".medbp-files.json"  # the files that medbp wrote, and so may replace or delete
-STUDY_FILES = ("report.html", "replication.html", "model.json")
+LIBRARIES = ("medbp", "numpy", "scipy", "pandas", "numba", "scikit-learn")
+STUDY_FILES = ("report.html", "report.docx", "replication.html", "model.json")
 
 
 def check_writable(folder: Path, names: Iterable[str]) -> None:
@@ -33,9 +36,12 @@ def check_writable(folder: Path, names: Iterable[str]) -> None:
         probe.write(b"medbp")
 
 
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def manifest(spec: Spec, table: Path, **settings: object) -> dict[str, Any]:
+    """What it takes to repeat a run."""
+    with table.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    versions = {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
+    return {"table_sha256": digest, **settings, "spec": shareable_spec(spec), "versions": versions}
 
 
 def shareable(path: str) -> str:

@@ -1,12 +1,14 @@
 """Blocks as HTML: one at a time for a notebook or the book, or together as a page in one file."""
 
 import base64
-from collections.abc import Iterable
+import re
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from medbp.language import _
 from medbp.report.blocks import Block, Heading, Picture, Table
+from medbp.report.document import Document, title_and_legend
 
 TEMPLATES = Environment(
     loader=PackageLoader("medbp.report"),
@@ -15,7 +17,8 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-MOST_ROWS_SHOWN = 80
+MOST_ROWS_SHOWN = 200
+TEMPLATES.filters["estimate"] = re.compile(r"(\S{1,11}) (\(\S{1,12}(?: to |～)\S{1,12}\))").fullmatch
 
 
 def html(block: Block) -> str:
@@ -24,17 +27,21 @@ def html(block: Block) -> str:
             return _macro("heading", block.text)
         case Picture():
             source = "data:image/svg+xml;base64," + base64.b64encode(block.files["svg"]).decode()
-            return _macro("figure", source, block.caption, block.alt)
+            return _macro("figure", block, source, *title_and_legend(block.caption))
         case Table():
-            cut = f" The first {MOST_ROWS_SHOWN} rows; the workbook has all {len(block.rows):,}."
-            caption = block.caption + (cut if len(block.rows) > MOST_ROWS_SHOWN else "")
-            return _macro("table", caption, block.note, block.columns, block.rows[:MOST_ROWS_SHOWN])
+            title, legend = title_and_legend(block.caption)
+            if len(block.rows) > MOST_ROWS_SHOWN:
+                legend += " " + _(
+                    "The first {shown} rows; tables.xlsx has all {rows:,}.", shown=MOST_ROWS_SHOWN, rows=len(block.rows)
+                )
+            return _macro("table", block, block.rows[:MOST_ROWS_SHOWN], title, legend)
     return _macro("sentence", block)
 
 
-def html_page(title: str, opening: Iterable[str], blocks: Iterable[Block], manifest: str) -> bytes:
-    template = TEMPLATES.get_template("report.html")
-    return template.render(title=title, answer=opening, blocks=map(html, blocks), manifest=manifest).encode()
+def html_page(document: Document) -> bytes:
+    words = {"contents": _("Contents"), "settings": _("Settings and versions")}
+    page = TEMPLATES.get_template("report.html").render(document=document, blocks=map(html, document.blocks), **words)
+    return page.encode()
 
 
 def _macro(name: str, *arguments: Any) -> str:

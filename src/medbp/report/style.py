@@ -3,6 +3,7 @@
 import io
 import re
 import textwrap
+import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -16,6 +17,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from medbp.evaluation.lineup import MODELS
+from medbp.language import _
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY = (
@@ -49,7 +51,7 @@ STYLE: dict[Any, Any] = {
 
 
 def model_label(name: str) -> str:
-    return MODELS[name].label if name in MODELS else name
+    return _(MODELS[name].label) if name in MODELS else name
 
 
 def model_mark(name: str) -> dict[str, Any]:
@@ -76,17 +78,28 @@ def legend_above(figure: Figure, columns: int = 4) -> None:
 
 def shorten(label: object, width: int = 32) -> str:
     """A user's column name, cut to fit beside an axis."""
-    text = str(label)
-    return text if len(text) <= width else text[: width - 1] + "…"
+    text = str(label)[: width + 1]
+    while display_width(text) > width:
+        text = text[:-2] + "…"
+    return text
+
+
+def display_width(text: str) -> int:
+    """A Chinese character is as wide as two letters."""
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)
+
+
+def wrapped(text: str, width: int) -> str:
+    return textwrap.fill(text, width * len(text) // max(display_width(text), 1) or 1)
 
 
 def render(figure: Figure, note: str = "") -> dict[str, bytes]:
     """The figure as SVG and as 300-dpi PNG, with `note` at its foot so that the label travels with it."""
     if note:
-        figure.supxlabel(textwrap.fill(note, 105), fontsize=7.5, color="#555555")
+        figure.supxlabel(wrapped(note, 105), fontsize=7.5, color="#555555")
     for axis in _logarithmic_axes(figure):  # their default labels are mathematics, which is switched off
         if isinstance(axis.get_major_formatter(), mpl.ticker.LogFormatter):
-            axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
+            axis.set_major_formatter(FuncFormatter(lambda value, _place: f"{value:,g}"))
         axis.set_minor_formatter(NullFormatter())
     for text in figure.findobj(Text):
         if max(text.get_text(), default="") >= "\u2e80":

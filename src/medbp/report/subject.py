@@ -1,35 +1,73 @@
-"""What a part of the report is about."""
+"""What a part of the report is about, and the words for it."""
 
 from dataclasses import dataclass
 
 from medbp.cohort import Cohort
-from medbp.evaluation.findings import Findings
+from medbp.cohort.spec import Spec
+from medbp.evaluation.findings import Performance
 from medbp.evaluation.tasks import Task
+from medbp.language import N_, _, joined
 from medbp.metrics.catalogue import METRICS, Metric
+from medbp.tables.words import truth
+
+UNITS = {"days": N_("days"), "weeks": N_("weeks"), "months": N_("months"), "years": N_("years")}
 
 
 @dataclass(frozen=True)
 class Subject:
-    """The findings for one endpoint: "outcome", "recurrence" or "admission"."""
+    """The findings for one endpoint: "outcome", "recurrence" or "admission". `tested` marks those on a test set."""
 
-    found: Findings
+    found: Performance
     task: Task
     cohort: Cohort
     endpoint: str = "outcome"
+    tested: bool = False
 
     @property
     def metric(self) -> Metric:
         return METRICS[self.found.metric]
 
     @property
-    def which(self) -> str:
-        """What tells a second endpoint's headings and captions from the first's."""
-        return "" if self.endpoint == "outcome" else f" ({self.endpoint})"
+    def score(self) -> str:
+        """The name of the main metric."""
+        return self.task.timed(_(self.metric.label))
 
     @property
-    def scope(self) -> str:
-        """The horizon, if there is one, and the endpoint."""
-        return self.task.when + self.which
+    def outcome(self) -> str:
+        return _("recurrence") if self.endpoint == "recurrence" else outcome_name(self.cohort.spec)
+
+    @property
+    def unit(self) -> str:
+        return unit_name(self.cohort.spec)
+
+    def heading(self, title: str) -> str:
+        """With what tells a second endpoint's headings from the first's."""
+        which = [_("recurrence")] * (self.endpoint == "recurrence") + [_("test set")] * self.tested
+        if self.cohort.spec.admission_inputs:
+            which.insert(0, _("at admission") if self.endpoint == "admission" else _("all inputs"))
+        return _("{title} ({which})", title=title, which=", ".join(which)) if which else title
+
+    def caption(self, title: str, *legend: str) -> str:
+        """A title, how to read the table or figure, and what was predicted for whom."""
+        patients = _("Test set.") if self.tested else _("Each patient was held out of the model's training.")
+        outcome = _("Outcome: {outcome}.", outcome=self.task.timed(self.outcome))
+        return joined(_("{title}.", title=self.heading(title)), *legend, outcome, patients)
 
     def named(self, block: str) -> str:
-        return block if self.endpoint == "outcome" else f"{self.endpoint}-{block}"
+        return "-".join([self.endpoint] * (self.endpoint != "outcome") + ["test"] * self.tested + [block])
+
+
+def outcome_name(spec: Spec) -> str:
+    """Such as "diagnosis = cancer". A yes or a 1 goes without saying."""
+    keys = spec.outcome
+    column, values = keys.event or keys.column, keys.event_value or keys.positive
+    if not column:
+        return _("length of stay")
+    if all(truth(value) == 1 for value in values) or (keys.event and column in spec.labels):
+        return spec.label(column)
+    return f"{spec.label(column)} = {' / '.join(values)}"
+
+
+def unit_name(spec: Spec) -> str:
+    unit = spec.outcome.unit_name
+    return _(UNITS[unit]) if unit in UNITS else unit

@@ -1,139 +1,110 @@
-"""The validated arm in the report, in one order: discrimination, calibration, net benefit, details."""
+"""The report's sections on one endpoint, by topic."""
 
-import numpy as np
-import pandas as pd
+from dataclasses import replace
+from itertools import chain
 
-from medbp.cohort.privacy import FEWEST_PATIENTS
-from medbp.evaluation.coefficients import Coefficients
-from medbp.evaluation.findings import Contest, External
-from medbp.evaluation.models import RIVALS
-from medbp.metrics.catalogue import METRICS
-from medbp.report import comparison_charts
-from medbp.report.blocks import Blocks, Chart, Heading, Table, p_value
-from medbp.report.charts import forest
+from matplotlib.figure import Figure
+
+from medbp.evaluation.findings import Findings
+from medbp.evaluation.models import STRAIGHT
+from medbp.language import _, joined
+from medbp.report import performance
+from medbp.report.answer import smaller_models
+from medbp.report.associations import associations
+from medbp.report.blocks import Blocks, Chart, Heading, Table
+from medbp.report.charts import as_percent, whiskers
 from medbp.report.kinds import kind_of
-from medbp.report.style import model_label
+from medbp.report.style import model_label, model_mark, new_figure, shorten
 from medbp.report.subject import Subject
-from medbp.report.wording import bending, evidence, verdict
-
-MOST_INPUTS_DRAWN = 12
 
 
-def sections(subject: Subject) -> dict[str, Blocks]:
-    kind, external = kind_of(subject), subject.found.external
-    details = [*(_external(subject, external) if external else []), *kind.details(), *_subgroups(subject)]
+def sections(subject: Subject, found: Findings) -> dict[str, Blocks]:
+    kind = kind_of(subject)
     return {
-        "discrimination": _discrimination(subject),
-        "calibration": _calibration(subject),
+        "associations": chain(kind.describe(), associations(subject, found.coefficients)),
+        "discrimination": chain(performance.discrimination(subject), _fitting(subject, found)),
+        "calibration": performance.calibration(subject),
         "net benefit": kind.net_benefit(),
-        "details": [*details, *_importance(subject), *_coefficients(subject)],
+        "details": chain(
+            kind.details(), performance.subgroups(subject), _importance(subject, found), _test(subject, found)
+        ),
     }
 
 
-def coefficient_table(fit: Coefficients) -> pd.DataFrame:
-    tests = {"p": "P", "ph_p": "P for proportional hazards"}
-    table = fit.table.filter(tests).map(p_value).rename(columns=tests)
-    table.insert(0, fit.effect, fit.table["effect"])
-    per = {name: f"{name}, per {step:,.12g}" for name, step in fit.table["per"].items() if step != 1}
-    return table.rename(index=per).rename_axis("Input")
-
-
-def _scores(name: str, contest: Contest, caption: str) -> Table:
-    scores = pd.DataFrame(contest.models).rename(columns=model_label)
-    formats = {METRICS[metric].label: METRICS[metric].format for metric in scores.index}
-    undefined = [METRICS[name] for name, row in scores.iterrows() if any(np.isnan(each.estimate) for each in row)]
-    reasons = [f"{metric.label} is not estimable where {metric.why_undefined}." for metric in undefined]
-    scores.index = pd.Index(list(formats), name="Metric")
-    return Table.of(name, scores, " ".join([caption, *reasons]), formats)
-
-
-def _discrimination(subject: Subject) -> Blocks:
-    found, task, label = subject.found, subject.task, subject.metric.label
-    yield Heading(f"Network against regression{subject.which}")
-    yield f"{verdict(found, task)} {evidence(found, task)}"
-    yield Chart(
-        subject.named("comparison"),
-        comparison_charts.main_scores(found, task.when),
-        f"{label}{subject.scope} on held-out patients, with 95% intervals. The paired differences on the right compare "
-        "the same patients, so they can be sharper than the intervals on the left suggest. A difference within the "
-        "grey band is too small to matter.",
-        f"Dots and whiskers: {label} of each model, and its difference from regression.",
-    )
-    yield bending(subject)
-    yield _scores(subject.named("scores"), found, f"Held-out performance{subject.scope}, with 95% intervals.")
-    if found.constant_columns:
-        yield f"Constant in some training fold, and so without effect there: {', '.join(found.constant_columns)}."
-    if found.separating_columns:
-        yield (
-            "Has a level with one outcome only in at least one training fold; the penalty bounds its effect: "
-            f"{', '.join(found.separating_columns)}."
-        )
-    yield from kind_of(subject).after_scores()
-
-
-def _calibration(subject: Subject) -> Blocks:
+def on_test_set(subject: Subject) -> Blocks:
     kind = kind_of(subject)
-    yield Chart(
-        subject.named("calibration"),
-        comparison_charts.calibration(subject.found.calibration, kind.predicted(), kind.predicts_risk),
-        f"Calibration{subject.scope}: held-out patients in equal groups by prediction, with 95% intervals. A "
-        "well-calibrated model lies on the diagonal.",
-        "Observed against predicted outcome, one panel for each model.",
-    )
-    regression, network = (subject.found.models[model]["calibration_slope"] for model in RIVALS)
-    if np.isfinite([regression.estimate, network.estimate]).all():
-        yield (
-            f"The calibration slope{subject.task.when} is {regression:.2f} for regression and {network:.2f} for the "
-            "tuned network. Below 1, predictions are too extreme; above 1, too timid."
-        )
+    yield from chain(performance.discrimination(subject), performance.calibration(subject), kind.net_benefit())
+    yield from chain(kind.details(), performance.subgroups(subject))
 
 
-def _external(subject: Subject, external: External) -> Blocks:
-    shared, task = external.inputs, subject.task
-    yield Heading(f"External validation{subject.which}")
-    yield f"The models were fitted again on the {len(shared)} inputs that both tables hold: {', '.join(shared)}."
-    caption = f"Performance{subject.scope} in the second table's {external.rows:,} rows, with 95% intervals."
-    yield _scores(subject.named("external"), external, caption)
-    yield f"In the second table: {verdict(external, task)} {evidence(external, task)}"
-
-
-def _subgroups(subject: Subject) -> Blocks:
-    yield Heading(f"Subgroups{subject.which}")
-    if subject.found.subgroups.empty:
-        yield "There are no subgroups to show. Name their columns under subgroups in the spec."
+def _test(subject: Subject, found: Findings) -> Blocks:
+    if not found.external or not subject.cohort.external:
         return
-    table = subject.found.subgroups.rename(columns={"rows": "Rows", "difference": "Network minus regression"})
-    yield Table.of(
-        subject.named("subgroups"),
-        table.rename(columns=model_label).rename_axis("Subgroup"),
-        f"Held-out {subject.metric.label}{subject.scope} by subgroup. It is not estimable where under "
-        f"{FEWEST_PATIENTS} patients have one of the outcomes. Among many subgroups, some differ by chance.",
-        subject.metric.format,
-    )
+    tested = replace(subject, found=found.external, cohort=subject.cohort.external, tested=True)
+    if found.external.inputs == found.inputs:
+        yield from on_test_set(tested)
+        return
+    # Other models than those of this report: they get their scores, and no figures to be taken for its own.
+    yield Heading(subject.heading(_("Smaller models, on the test set")))
+    yield smaller_models(subject, found.external)
+    yield from performance.summary(tested, _("Performance of the smaller models, with 95% confidence intervals"))
 
 
-def _importance(subject: Subject) -> Blocks:
-    importance, label = subject.found.importance, f"Rise in held-out {subject.task.loss_name}{subject.task.when}"
-    yield Heading(f"What the models lean on{subject.which}")
+def _fitting(subject: Subject, found: Findings) -> Blocks:
+    """What regression was free to do, and what that leaves for a network to find."""
+    sentences = [
+        _("Regression could follow a curve in each input if the training rows favoured that."),
+        _("Fitted to all rows, it chose curves.") if found.bends else _("Fitted to all rows, it chose straight lines."),
+    ]
+    if straight := found.minus_regression.get(STRAIGHT):
+        change = f"{straight:+{subject.metric.format}}"
+        sentences.append(
+            _("Holding it to straight lines changes its {score} by {change}.", score=subject.score, change=change)
+        )
+    yield joined(*sentences, _(kind_of(subject).lead_means) if found.winner == "network" else "")
+    if found.constant_columns:
+        names = ", ".join(map(subject.cohort.spec.label, found.constant_columns))
+        yield _("Constant in some training fold, and so without effect there: {names}.", names=names)
+    if found.separating_columns:
+        names = ", ".join(map(subject.cohort.spec.label, found.separating_columns))
+        yield _("In some training fold, all patients in a category had the same outcome: {names}.", names=names)
+
+
+def _importance(subject: Subject, found: Findings) -> Blocks:
+    model, loss = model_label(found.recommended), _(subject.task.loss_name)
+    yield Heading(subject.heading(_("Which inputs the recommended model uses")))
     yield Chart(
         subject.named("importance"),
-        forest(importance.head(MOST_INPUTS_DRAWN), label, reference=0),
-        f"How much worse each model predicts{subject.which} when one input is shuffled, with 95% intervals. "
-        "Inputs that carry the same information share the credit.",
-        "Dots and whiskers: permutation importance of the leading inputs, for regression and the tuned network.",
+        _importance_chart(subject, found),
+        joined(
+            _("{title}.", title=subject.heading(_("Importance of the leading inputs: {model}", model=model))),
+            _(
+                "Left: the mean absolute SHAP value, which is how far an input moves a patient's prediction, on average. "
+                "Right: how much the error on held-out patients ({loss}) rises when the input is shuffled, with 95% "
+                "confidence intervals. Inputs that carry the same information share the credit.",
+                loss=loss,
+            ),
+        ),
+        _("Bars of SHAP values, and dots and whiskers of permutation importance."),
     )
-    table = importance.rename(columns=model_label).rename_axis("Input")
-    yield Table.of(subject.named("importance"), table, f"{label}{subject.which} when each input is shuffled.")
+    table = found.importance.rename(index=subject.cohort.spec.label, columns=model_label).rename_axis(_("Input"))
+    title = _("Rise in {loss} when an input is shuffled, with 95% confidence intervals", loss=loss)
+    yield Table.of(subject.named("importance"), table.loc[:, [model]].head(len(found.shap)), subject.caption(title))
 
 
-def _coefficients(subject: Subject) -> Blocks:
-    fit, kind = subject.found.coefficients, kind_of(subject)
-    yield Heading(f"Regression table{subject.which}")
-    if not fit.table.empty:
-        caption = (
-            f"Unpenalised {subject.task.regression_name}{subject.which} with straight lines, on {fit.rows:,} complete "
-            "rows: the effect per unit, or against the first category, with 95% intervals. These are associations."
-        )
-        caption = f"{caption} {kind.about_effects()}".strip()
-        yield Table.of(subject.named("coefficients"), coefficient_table(fit), caption, kind.effect_format)
-    yield from fit.notes
+def _importance_chart(subject: Subject, found: Findings) -> Figure:
+    kind, shap, mark = kind_of(subject), found.shap, model_mark(found.recommended)
+    figure, (bars, dots) = new_figure(2, height=1.1 + 0.22 * len(shap), sharey=True)
+    places = range(len(shap))
+    bars.barh(places, shap, color=mark["color"])
+    bars.set_yticks(places, [shorten(subject.cohort.spec.label(name), 28) for name in shap.index])
+    bars.set(xlabel=_("Mean absolute SHAP value") + f"\n({kind.predicted()})", ylim=(len(shap) - 0.5, -0.5))
+    whiskers(dots, places, found.importance.loc[shap.index, found.recommended], across=True, **mark)
+    dots.axvline(0, color="#777777", linewidth=1)
+    dots.set_xlabel(_("Rise in error when shuffled"))
+    for axes in (bars, dots):
+        axes.grid(axis="y", visible=False)
+        axes.locator_params(axis="x", nbins=4)
+    if kind.predicts_risk:
+        as_percent(bars.xaxis)
+    return figure

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from medbp.evaluation.ridge import Path
+from medbp.evaluation.unpenalised import Fit
 from medbp.metrics.arrays import Floats, Ints
 from medbp.metrics.estimate import Estimate
 from medbp.metrics.risk_metrics import Events
@@ -53,6 +54,9 @@ class Task(ABC):
     higher_is_better: ClassVar[bool] = True
     regression_name: ClassVar[str]
     loss_name: ClassVar[str]
+    effect_name: ClassVar[str]
+    effect_is_ratio: ClassVar[bool] = True
+    one_row_each: ClassVar[bool] = False  # its unpenalised regression cannot allow for a patient's several rows
     always_needs_inner_folds: ClassVar[bool] = False
 
     @classmethod
@@ -74,6 +78,16 @@ class Task(ABC):
     def network(self, X: Floats, y: Floats) -> Path: ...
 
     @abstractmethod
+    def boosting(self) -> Estimator: ...
+
+    @abstractmethod
+    def unpenalised(self, X: Floats, y: Floats, groups: Ints) -> Fit: ...
+
+    @abstractmethod
+    def effective_size(self, y: Floats) -> float:
+        """The count that limits how many coefficients can be estimated."""
+
+    @abstractmethod
     def predict(self, estimator: Estimator, X: Floats) -> Floats: ...
 
     @abstractmethod
@@ -89,6 +103,14 @@ class Task(ABC):
     @abstractmethod
     def observed(self, y: Floats, headline: Floats) -> Estimate:
         """What happened in these rows, to set beside the mean of their `headline`."""
+
+    def for_imputing(self, y: Floats) -> Floats:
+        """The outcome as columns that help to predict a missing input."""
+        return y[:, np.newaxis]
+
+    def timed(self, what: str) -> str:
+        """The name of a risk or a score, with any horizon."""
+        return what
 
     def adopt(self, estimator: Estimator) -> Estimator:
         """A user's own estimator, in the form that `predict` needs."""

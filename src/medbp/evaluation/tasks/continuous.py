@@ -6,9 +6,12 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from medbp.evaluation.boosting import BoostedAmount
 from medbp.evaluation.preparation import SKEWED, skewness
 from medbp.evaluation.ridge import Path, regression_path
 from medbp.evaluation.tasks.base import TUNED_NETWORK, Coding, Estimator, Loss, Task
+from medbp.evaluation.unpenalised import Fit, linear
+from medbp.language import N_
 from medbp.metrics.arrays import Floats, Ints
 from medbp.metrics.catalogue import PREDICTION_COVERAGE
 from medbp.metrics.estimate import Estimate, mean
@@ -78,8 +81,10 @@ class Continuous(Task):
 
     metric = "mae"
     higher_is_better = False
-    regression_name = "linear regression"
-    loss_name = "absolute error"
+    regression_name = N_("linear regression")
+    effect_name = N_("Change in outcome")
+    effect_is_ratio = False
+    loss_name = N_("absolute error")
     always_needs_inner_folds = True
 
     def strata(self, y: Floats) -> Floats:
@@ -93,6 +98,15 @@ class Continuous(Task):
 
     def network(self, X: Floats, y: Floats) -> Path:
         return BPRegressor(**TUNED_NETWORK).path(X, y)
+
+    def boosting(self) -> Estimator:
+        return BoostedAmount()
+
+    def unpenalised(self, X: Floats, y: Floats, groups: Ints) -> Fit:
+        return linear(X, y, groups)
+
+    def effective_size(self, y: Floats) -> float:
+        return len(y)
 
     def predict(self, estimator: Estimator, X: Floats) -> Floats:
         """An estimator gives one value, or a median and a mean. The coding widens the interval."""

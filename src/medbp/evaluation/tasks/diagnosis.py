@@ -5,12 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.dummy import DummyClassifier
 
+from medbp.evaluation.boosting import BoostedRisk
 from medbp.evaluation.ridge import Path, regression_path
 from medbp.evaluation.tasks.base import TUNED_NETWORK, Estimator, Loss, Task
+from medbp.evaluation.unpenalised import Fit, logistic
+from medbp.language import N_
 from medbp.metrics import risk_metrics
 from medbp.metrics.arrays import Floats, Ints
 from medbp.metrics.estimate import Estimate, mean
 from medbp.network import BPClassifier
+
+EDGE = 1e-9  # linear outputs beyond 0 and 1 are pressed into this much of a risk, which keeps their order
 
 
 @dataclass(frozen=True)
@@ -18,8 +23,9 @@ class Diagnosis(Task):
     """A prediction is the risk, shape (n,)."""
 
     metric = "auc"
-    regression_name = "logistic regression"
-    loss_name = "log loss"
+    regression_name = N_("logistic regression")
+    effect_name = N_("Odds ratio")
+    loss_name = N_("log loss")
 
     def strata(self, y: Floats) -> Floats:
         return y
@@ -33,12 +39,23 @@ class Diagnosis(Task):
     def network(self, X: Floats, y: Floats) -> Path:
         return BPClassifier(**TUNED_NETWORK).path(X, y)
 
+    def boosting(self) -> Estimator:
+        return BoostedRisk()
+
+    def unpenalised(self, X: Floats, y: Floats, groups: Ints) -> Fit:
+        return logistic(X, y, groups)
+
+    def effective_size(self, y: Floats) -> float:
+        return float(min(y.sum(), len(y) - y.sum()))
+
     def predict(self, estimator: Estimator, X: Floats) -> Floats:
         if hasattr(estimator, "predict_proba"):
             return np.asarray(estimator.predict_proba(X)[:, 1], dtype=float)
         outputs = np.asarray(estimator.predict(X))  # a risk, or a paper's linear outputs fitted to 0/1 targets
         # With one output a class, the risk passes 0.5 where the second output is the larger.
-        return outputs if outputs.ndim == 1 else (outputs[:, 1] - outputs[:, 0] + 1) / 2
+        risk = outputs if outputs.ndim == 1 else (outputs[:, 1] - outputs[:, 0] + 1) / 2
+        inside = risk.clip(EDGE, 1 - EDGE)
+        return np.asarray(inside + EDGE * np.tanh(risk - inside))
 
     def loss_of(self, y: Floats) -> Loss:
         return lambda risk: -np.log(np.clip(np.where(y == 1, risk, 1 - risk), 1e-12, 1))

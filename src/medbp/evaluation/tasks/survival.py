@@ -8,16 +8,26 @@ import numpy as np
 
 from medbp.cohort import InputError
 from medbp.evaluation import survival_metrics
+from medbp.evaluation.boosting import BoostedHazard
 from medbp.evaluation.censoring import FollowUp, fit_censoring
 from medbp.evaluation.cox import RidgeCox, cox_path
 from medbp.evaluation.hazards import CauseHazards, time_grid
 from medbp.evaluation.ridge import Path
 from medbp.evaluation.tasks.base import TUNED_NETWORK, Estimator, Loss, Task
+from medbp.evaluation.unpenalised import Fit, cox
+from medbp.language import N_, _
 from medbp.metrics import risk_metrics
 from medbp.metrics.arrays import Floats, Ints
 from medbp.metrics.estimate import Estimate, mean
 from medbp.metrics.risk_metrics import Events
 from medbp.network import BPSurvival
+
+SPANS = {
+    "days": (N_("{number} day"), N_("{number} days")),
+    "weeks": (N_("{number} week"), N_("{number} weeks")),
+    "months": (N_("{number} month"), N_("{number} months")),
+    "years": (N_("{number} year"), N_("{number} years")),
+}
 
 
 @dataclass(frozen=True)
@@ -31,8 +41,10 @@ class Survival(Task):
     unit: str | None = None
 
     metric = "c_index"
-    regression_name = "Cox regression"
-    loss_name = "integrated Brier score"
+    regression_name = N_("Cox regression")
+    effect_name = N_("Hazard ratio")
+    one_row_each = True
+    loss_name = N_("integrated Brier score")
 
     @classmethod
     def of(cls, horizon: float | None, unit: str | None) -> Self:
@@ -45,8 +57,16 @@ class Survival(Task):
     @property
     def span(self) -> str:
         """The horizon in words, such as "5 years"."""
-        unit = self.unit or ""
-        return f"{round(self.horizon, 2):,g} {unit.removesuffix('s') if self.horizon == 1 else unit}".strip()
+        one, several = SPANS.get(str(self.unit), ("{number}", "{number}"))
+        return _(one if self.horizon == 1 else several, number=f"{round(self.horizon, 2):,g}")
+
+    def timed(self, what: str) -> str:
+        return _("{what} to {span}", what=what, span=self.span)
+
+    def for_imputing(self, y: Floats) -> Floats:
+        """The status and the Nelson-Aalen cumulative hazard, which suit a Cox model better than the time does."""
+        hazard = RidgeCox().fit(np.empty((len(y), 0)), np.column_stack([y[:, 0], y[:, 1] == 1]))
+        return np.column_stack([y[:, 1] == 1, y[:, 1] == 2, hazard.baseline_hazard(y[:, 0])])
 
     @property
     def when(self) -> str:
@@ -71,6 +91,15 @@ class Survival(Task):
                 "and event, and predict_survival(X, times), as BPSurvival has."
             )
         return CauseHazards(estimator, self.horizon)
+
+    def boosting(self) -> Estimator:
+        return CauseHazards(BoostedHazard(), self.horizon)
+
+    def unpenalised(self, X: Floats, y: Floats, groups: Ints) -> Fit:
+        return cox(X, y, groups)
+
+    def effective_size(self, y: Floats) -> float:
+        return float((y[:, 1] == 1).sum())
 
     def predict(self, estimator: Estimator, X: Floats) -> Floats:
         return np.asarray(estimator.predict_incidence(X))

@@ -11,7 +11,7 @@ import sklearn
 
 from medbp.evaluation.fitting import fit
 from medbp.evaluation.lineup import line_up
-from medbp.evaluation.models import STRAIGHT, Recipe
+from medbp.evaluation.models import RIVALS, STRAIGHT, Recipe
 from medbp.evaluation.parallel import run_each
 from medbp.evaluation.tasks import Survival, Task
 from medbp.lessons.truths import Sample, true_terms
@@ -50,7 +50,7 @@ class Contest:
         def judge(recipe: Recipe, X: Floats, fresh_X: Floats) -> float:
             return self._score(fresh, fit(recipe, self.task, X, train.y, np.arange(rows), seed).predict(fresh_X))
 
-        recipes = {name: recipe for name, recipe in line_up(self.task).items() if name != "baseline"}
+        recipes = {name: recipe for name, recipe in line_up(self.task).items() if name in (STRAIGHT, *RIVALS)}
         scores = {name: judge(recipe, train.X, fresh.X) for name, recipe in recipes.items()}
         scores["told"] = scores[STRAIGHT]
         if shape != "linear":

@@ -1,11 +1,12 @@
-"""Where a kind of outcome may add to the report. The defaults suit a risk."""
+"""Where a kind of outcome adds to the report."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
-from medbp.report import comparison_charts
-from medbp.report.blocks import Blocks, Chart
+from medbp.evaluation.findings import Contest
+from medbp.language import N_
+from medbp.report.blocks import Blocks
 from medbp.report.subject import Subject
 
 
@@ -14,36 +15,54 @@ class KindReport(ABC):
     subject: Subject
 
     training_loss: ClassVar[str]
-    predicts_risk: ClassVar[bool] = True
+    summary_metrics: ClassVar[tuple[str, ...]]  # the main one first
+    predicts_risk: ClassVar[bool]
     effect_format: ClassVar[str] = ".2f"
-    lead_means: ClassVar[str] = "The network's lead therefore points to inputs that act together (interactions)."
+    lead_means: ClassVar[str] = N_("The network's lead therefore points to inputs that act together (interactions).")
 
     @abstractmethod
-    def methods(self) -> str: ...
+    def events(self) -> str:
+        """For the opening: what happened to the patients."""
 
+    @abstractmethod
+    def prediction(self) -> str:
+        """For the opening: what the models give."""
+
+    @abstractmethod
+    def how_well(self, contest: Contest) -> str:
+        """For the opening: the preferred model's score, and how to read it."""
+
+    @abstractmethod
+    def about_score(self) -> str: ...
+
+    @abstractmethod
+    def about_measures(self) -> str: ...
+
+    @abstractmethod
     def predicted(self) -> str:
-        return f"risk{self.subject.task.when}"
+        """A prediction, as an axis names it."""
+
+    @abstractmethod
+    def methods(self) -> list[str]: ...
+
+    def about_summary(self) -> str:
+        return ""
+
+    def about_effects(self) -> str:
+        return ""
 
     def caveats(self) -> list[str]:
-        """For the report's opening."""
         return []
 
-    def after_scores(self) -> Blocks:
+    def describe(self) -> Blocks:
+        """The outcome, before any model."""
+        return []
+
+    def discrimination(self) -> Blocks:
         return []
 
     def net_benefit(self) -> Blocks:
-        subject = self.subject
-        yield Chart(
-            subject.named("decision-curve"),
-            comparison_charts.decision_curves(subject.found.particular.decision_curve, subject.task.when),
-            f"Decision curves{subject.scope}, with 95% bands. A model is useful at a threshold where it lies above "
-            "both treating everyone and treating no one.",
-            "Net benefit against risk threshold for each model, for treating everyone and for treating no one.",
-        )
+        return []
 
     def details(self) -> Blocks:
         return []
-
-    def about_effects(self) -> str:
-        """For the caption of the regression table."""
-        return ""

@@ -1,79 +1,142 @@
 """The report on a censored time."""
 
-from medbp.cohort.privacy import FEWEST_PATIENTS
+from collections.abc import Mapping
+from dataclasses import astuple
+
+import numpy as np
+import pandas as pd
+
+from medbp.evaluation.baseline import INDENT
+from medbp.evaluation.kaplan_meier import GroupCurves
 from medbp.evaluation.survival_findings import SurvivalFindings
+from medbp.language import N_, _, joined
 from medbp.metrics.intervals import Interval
 from medbp.report import patients
-from medbp.report.blocks import Blocks, Chart
-from medbp.report.charts import as_percent, band
-from medbp.report.kinds.base import KindReport
-from medbp.report.style import BLUE, GREY, VERMILION, legend_above, model_label, new_figure
-
-GROUP_STYLES = {
-    "low": {"color": BLUE, "linestyle": "-", "label": "Low risk"},
-    "middle": {"color": GREY, "linestyle": "--", "label": "Middle risk"},
-    "high": {"color": VERMILION, "linestyle": "-.", "label": "High risk"},
-}
+from medbp.report.blocks import Blocks, Chart, Heading, Table, p_value
+from medbp.report.kinds.risk import RiskReport
+from medbp.report.survival_chart import survival_chart
 
 
-class SurvivalReport(KindReport):
-    training_loss = "a censored likelihood"
-    lead_means = (
+class SurvivalReport(RiskReport):
+    training_loss = N_("a likelihood that allows for censoring")
+    summary_metrics = ("c_index", "brier", "calibration_slope")
+    lead_means = N_(
         "The network's lead therefore points to inputs that act together (interactions), or to effects that change "
         "with time."
     )
 
     @property
-    def _event(self) -> str:
-        return "recurrence" if self.subject.endpoint == "recurrence" else "the event"
+    def _found(self) -> SurvivalFindings:
+        found: SurvivalFindings = self.subject.found.particular
+        return found
 
-    def methods(self) -> str:
-        return (
-            f"Both were trained and judged on follow-up{self.subject.task.when}, and patients were ranked by their "
-            "risk at that time. With a competing event, each cause had its own hazard model, and risks are cumulative "
-            "incidences. Scores other than Harrell's C weight patients by the inverse probability of being uncensored, "
-            "from a Cox model of censoring on the inputs that was fitted to the training rows. This assumes that "
-            "censoring depends on nothing else that bears on the outcome."
+    def events(self) -> str:
+        subject, found = self.subject, self._found
+        follow_up = _("Median follow-up was {median:,g} {unit}.", median=found.median_follow_up, unit=subject.unit)
+        return joined(
+            _("{events:,} had the event during follow-up.", events=subject.cohort.events),
+            follow_up if np.isfinite(found.median_follow_up) else "",
+            _("The overall {risk} was {share:.1%}.", risk=self.predicted(), share=found.competing.risk),
         )
 
-    def after_scores(self) -> Blocks:
-        subject, event = self.subject, self._event
-        found: SurvivalFindings = subject.found.particular
-        if subject.endpoint == "recurrence":
-            yield from patients.flow(subject.cohort, "recurrence-flow", "From the table to the cohort for recurrence.")
-        if (competing := found.competing).count:
-            first = "died" if subject.endpoint == "recurrence" else "had the competing event"
-            yield (
-                f"In {competing.count:,} row(s) the patient {first} first, after which {event} cannot happen. Every "
-                f"risk here allows for that: it is a cumulative incidence, the share of all patients who have {event}. "
-                f"For the whole cohort, the risk{subject.task.when} is {competing.risk:.1%} (Aalen-Johansen). Counting "
-                f"those patients as censored would give {competing.risk_if_censored:.1%} (one minus Kaplan-Meier)."
-            )
-        yield self._risk_groups(found)
+    def about_score(self) -> str:
+        return _(
+            "Harrell's C is the chance that, of two patients, the one who has the event first is given the higher risk. "
+            "Only events up to the horizon count."
+        )
+
+    def about_measures(self) -> str:
+        return _(
+            "Uno's C is Harrell's C corrected for censoring, that is, for patients whose follow-up ended without the event. "
+            "The integrated Brier score averages the Brier score over time."
+        )
 
     def about_effects(self) -> str:
         if self.subject.cohort.competing_events:
-            return "Hazard ratios are for the whole follow-up, and cause-specific: a competing event ends follow-up."
-        return "Hazard ratios are for the whole follow-up."
+            return _("Hazard ratios are for the whole follow-up, and cause-specific: a competing event ends follow-up.")
+        return _("Hazard ratios are for the whole follow-up.")
 
-    def _risk_groups(self, found: SurvivalFindings) -> Chart:
-        """Survival curves fall, as Kaplan and Meier's do. With a competing event, cumulative incidences rise."""
-        cohort, event = self.subject.cohort, self._event
-        falling = not cohort.competing_events
-        figure, panels = new_figure(2, height=3.1, sharey=True)
-        for axes, (model, curve) in zip(panels, found.risk_curves.items(), strict=True):
-            for group in curve:
-                shown = curve[group].map(Interval.complement) if falling else curve[group]
-                band(axes, curve.index, shown, **GROUP_STYLES[group])
-            axes.set(title=model_label(model), xlabel=str(cohort.spec.outcome.unit).capitalize(), ylim=(0, 1.02))
-        panels[0].set_ylabel(f"Free of {event}" if falling else f"Cumulative incidence of {event}")
-        as_percent(panels[0].yaxis)
-        legend_above(figure)
-        return Chart(
-            self.subject.named("risk-groups"),
-            figure,
-            f"{'Kaplan-Meier' if falling else 'Aalen-Johansen'} estimates by thirds of held-out risk of {event}"
-            f"{self.subject.task.when}, with 95% bands, at evenly spaced times. They are weighted if censoring depends "
-            f"on the inputs. A curve ends when fewer than {FEWEST_PATIENTS} patients remain.",
-            "Three curves with bands, for low, middle and high risk, in a panel for each model.",
+    def methods(self) -> list[str]:
+        competing = _(
+            "Where another event could come first, each cause had its own hazard model, risks are cumulative incidences, "
+            "and curves are Aalen-Johansen estimates."
         )
+        return [
+            *super().methods(),
+            _(
+                "Models were trained and judged on follow-up to the horizon. Measures other than Harrell's C weight "
+                "patients by the inverse probability of being uncensored, from a Cox model of censoring on the inputs. "
+                "This assumes that censoring depends on nothing else that bears on the outcome. Groups were compared by "
+                "Kaplan-Meier curves and the log-rank test, and median follow-up is by the reverse Kaplan-Meier method."
+            ),
+            *[competing] * bool(self.subject.cohort.competing_events),
+        ]
+
+    def describe(self) -> Blocks:
+        subject, found = self.subject, self._found
+        yield Heading(subject.heading(_("Time to the event")))
+        if subject.endpoint == "recurrence":
+            yield from patients.flow(subject.cohort, "recurrence-flow", _("Flow of patients for recurrence."))
+        yield self.events()
+        if (competing := found.competing).count:
+            yield _(
+                "By the horizon, {count:,} had first had a competing event, such as death, after which the event cannot "
+                "happen. Every risk here allows for that: it is a cumulative incidence, the share of all patients who have "
+                "the event. Counting those patients as censored would give {wrong:.1%} in place of {risk:.1%}.",
+                count=competing.count,
+                wrong=competing.risk_if_censored,
+                risk=competing.risk,
+            )
+        for place, (name, curves) in enumerate(found.subgroup_curves.items(), start=1):
+            yield self._chart(f"survival-{place}", _("Time to the event by {group}", group=name), curves, {})
+        if found.subgroup_curves:
+            yield self._table("survival", _("Time to the event by subgroup"), found.subgroup_curves, {})
+
+    def details(self) -> Blocks:
+        subject = self.subject
+        curves = self._found.thirds[subject.found.recommended]
+        names = {"low": _("Low risk"), "middle": _("Middle risk"), "high": _("High risk")}
+        title = _("Time to the event by thirds of the preferred model's predicted risk")
+        yield Heading(subject.heading(_("Risk groups")))
+        yield self._chart("risk-groups", title, curves, names)
+        yield self._table("risk-groups", title, {_("Predicted risk"): curves}, names)
+
+    def _chart(self, name: str, title: str, curves: GroupCurves, names: Mapping[str, str]) -> Chart:
+        subject = self.subject
+        falling = not subject.cohort.competing_events
+        caption = joined(
+            _("{title}.", title=subject.heading(title)),
+            _("Kaplan-Meier estimates, with 95% confidence bands.")
+            if falling
+            else _(
+                "Cumulative incidence (Aalen-Johansen), with 95% confidence bands; the test is of cause-specific hazards."
+            ),
+            _("Outcome: {outcome}.", outcome=subject.outcome),
+            _("A curve ends when fewer than five patients remain."),
+        )
+        figure = survival_chart(curves, names, falling, subject.unit, subject.cohort.spec.public)
+        return Chart(subject.named(name), figure, caption, _("Stepped curves with bands, above the numbers at risk."))
+
+    def _table(self, name: str, title: str, groups: Mapping[str, GroupCurves], names: Mapping[str, str]) -> Table:
+        subject, rows = self.subject, []
+        for label, curves in groups.items():
+            rows.append([label, "", "", "", "", p_value(curves.log_rank_p)])
+            for group, found in curves.summary.iterrows():
+                few = 0 < found["events"] < 5 and not subject.cohort.spec.public
+                counts = [f"{found['patients']:,}", "<5" if few else f"{found['events']:,}"]
+                rows.append(
+                    [INDENT + names.get(group, group), *counts, _median(found["median"]), f"{found['risk']:.1%}", ""]
+                )
+        median = _("Median, {unit}", unit=subject.unit)
+        columns = [_("Group"), _("Patients"), _("Events"), median, subject.task.timed(_("Risk")), _("Log-rank P")]
+        legend = _(
+            "The median is the time by which half have had the event; NR is not reached. Brackets hold 95% confidence "
+            "intervals."
+        )
+        caption = joined(_("{title}.", title=subject.heading(title)), legend)
+        return Table.of(subject.named(name), pd.DataFrame(rows, columns=columns), caption)
+
+
+def _median(median: Interval) -> str:
+    estimate, low, high = (f"{time:,g}" if np.isfinite(time) else "NR" for time in astuple(median))
+    return "NR" if low == "NR" else _("{estimate} ({low} to {high})", estimate=estimate, low=low, high=high)

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from medbp.evaluation.comparison import Comparison
-from medbp.evaluation.diagnosis_findings import FALSE_POSITIVE_RATES, by_cut_off, mean_roc
+from medbp.evaluation.diagnosis_findings import by_cut_off, mean_roc
+from medbp.evaluation.risk_findings import FALSE_POSITIVE_RATES
 from medbp.metrics.two_by_two import TwoByTwo, ppv_at
 from medbp.replication import Replication
 from medbp.report.charts import as_percent, model_style

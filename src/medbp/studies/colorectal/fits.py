@@ -10,8 +10,8 @@ from medbp.evaluation.coefficients import Coefficients
 from medbp.evaluation.explanation import Explanation
 from medbp.metrics.intervals import Interval
 from medbp.replication import Replication
+from medbp.report.associations import coefficient_table
 from medbp.report.style import BLUE, GREY, VERMILION, new_figure, shorten
-from medbp.report.validated import coefficient_table
 from medbp.studies.colorectal.cleaning import MOST_MISSING
 from medbp.studies.colorectal.examples import MOST_CASES, are_the_papers, shown_cases
 from medbp.studies.colorectal.labels import event

@@ -1,0 +1,116 @@
+"""Logistic, Cox and linear regression without a penalty, with the covariance of their coefficients.
+
+Multiple imputation needs hundreds of such fits, too many for lifelines. The tests hold them to it, statsmodels and R.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy import special
+
+from medbp.metrics.arrays import Floats, Ints
+
+MOST_STEPS = 25  # under separation a coefficient grows by about one a step, for ever
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Without the intercept. `model_errors` trust the model, and explode under separation as robust ones do not."""
+
+    coefficients: Floats
+    covariance: Floats
+    model_errors: Floats
+    degrees_of_freedom: float = np.inf
+    hazards_test: Floats = field(default_factory=lambda: np.empty(0))  # Cox: each column's P for proportional hazards
+
+
+def logistic(X: Floats, y: Floats, groups: Ints) -> Fit:
+    design = np.column_stack([X, np.ones(len(y))])
+
+    def at(coefficients: Floats) -> tuple[float, Floats, Floats]:
+        linear = design @ coefficients
+        risk = special.expit(linear)
+        return y @ linear - np.logaddexp(0, linear).sum(), (y - risk) @ design, design.T * (risk * (1 - risk)) @ design
+
+    coefficients, inverse = _newton(at, design.shape[1])
+    covariance = inverse
+    if groups.max() + 1 < len(groups):
+        covariance = _clustered(design * (y - special.expit(design @ coefficients))[:, None] @ inverse, groups)
+    return Fit(coefficients[:-1], covariance[:-1, :-1], np.sqrt(np.diag(inverse))[:-1])
+
+
+def linear(X: Floats, y: Floats, groups: Ints) -> Fit:
+    """Stays vary more among the sicker, so the errors are robust: HC3, or by patient if some have several rows."""
+    design = np.column_stack([X, np.ones(len(y))])
+    weights = design @ _inverse(design.T @ design)
+    coefficients, spare = y @ weights, len(y) - design.shape[1]
+    residuals, slack = y - design @ coefficients, 1 - np.einsum("ij,ij->i", design, weights)
+    if (patients := groups.max() + 1) < len(groups):
+        covariance, spare = _clustered(weights * residuals[:, None], groups), patients - 1
+    else:  # a row with a coefficient to itself has no residual to go by
+        variances = np.where(slack > 1e-8, (residuals / np.maximum(slack, 1e-8)) ** 2, residuals @ residuals / spare)
+        covariance = weights.T * variances @ weights
+    return Fit(coefficients[:-1], covariance[:-1, :-1], np.zeros(X.shape[1]), spare)
+
+
+def cox(X: Floats, y: Floats, groups: Ints) -> Fit:
+    """With Efron's ties. A competing event censors."""
+    order = np.lexsort((y[:, 1] != 1, y[:, 0]))  # by time, and at a tie the events first
+    X, time, failed = X[order], y[order, 0], np.flatnonzero(y[order, 1] == 1)
+    first = np.searchsorted(time, time[failed])  # for each event, the first row at risk, which is its first tie
+    tied = np.bincount(first)[first]
+    left = (failed - first) / tied
+
+    def at_risk(values: Floats) -> Floats:
+        remaining = np.vstack([np.cumsum(values[::-1], axis=0)[::-1], np.zeros(values.shape[1])])
+        return np.asarray(remaining[first] - left[:, None] * (remaining[first] - remaining[first + tied]))
+
+    def expected(coefficients: Floats) -> tuple[Floats, Floats, Floats]:
+        relative = np.exp((X @ coefficients).clip(-200, 200))[:, None]
+        total = at_risk(relative)
+        return relative[:, 0], total[:, 0], at_risk(relative * X) / total
+
+    def at(coefficients: Floats) -> tuple[float, Floats, Floats]:
+        relative, total, means = expected(coefficients)
+        exposure = np.cumsum(np.bincount(first, 1 / total, len(X)))
+        exposure[failed] -= np.bincount(first, left / total)[first]
+        information = X.T * (relative * exposure) @ X - means.T @ means
+        return np.log(relative[failed] / total).sum(), (X[failed] - means).sum(axis=0), information
+
+    coefficients, covariance = _newton(at, X.shape[1])
+
+    # Grambsch and Therneau's test: do the scaled Schoenfeld residuals follow the Kaplan-Meier estimate?
+    means = np.column_stack([np.bincount(first, column)[first] / tied for column in expected(coefficients)[2].T])
+    elapsed = 1 - np.cumprod(1 - 1 / (len(X) - failed))[np.searchsorted(first, first, side="right") - 1]
+    elapsed -= elapsed.mean()
+    trend = elapsed @ (X[failed] - means) @ covariance
+    statistic = len(failed) * trend**2 / np.maximum(np.diag(covariance) * (elapsed @ elapsed), 1e-300)
+    return Fit(coefficients, covariance, np.sqrt(np.diag(covariance)), hazards_test=special.chdtrc(1, statistic))
+
+
+def _newton(at: Callable[[Floats], tuple[float, Floats, Floats]], size: int) -> tuple[Floats, Floats]:
+    """The maximum, and the inverse of the information there. `at` gives the log likelihood, score and information."""
+    coefficients = np.zeros(size)
+    height, score, information = at(coefficients)
+    for _ in range(MOST_STEPS):
+        step = _inverse(information) @ score
+        if np.abs(step).max() < 1e-9:
+            break
+        while not (found := at(coefficients + step))[0] >= height - 1e-9 * abs(height):
+            step /= 2
+        coefficients, (height, score, information) = coefficients + step, found
+    return coefficients, _inverse(information)
+
+
+def _inverse(information: Floats) -> Floats:
+    """A direction without information gets an enormous variance."""
+    sizes, directions = np.linalg.eigh(information)
+    return np.asarray(directions / np.maximum(sizes, 1e-10) @ directions.T)
+
+
+def _clustered(influence: Floats, groups: Ints) -> Floats:
+    """The sandwich covariance by patient, with Stata's small-sample factor."""
+    rows, columns = influence.shape
+    totals = np.column_stack([np.bincount(groups, column) for column in influence.T])
+    return np.asarray(totals.T @ totals * len(totals) / (len(totals) - 1) * (rows - 1) / (rows - columns))
