@@ -59,7 +59,9 @@ def train(
     **options: float | Array,
 ) -> Training:
     """Train from `start`. With validation rows, or after diverging, the best weights are returned."""
-    progress = Progress(objective, validation, max_epochs, goal, trainer.min_gradient, start, start, max_failures=max_failures)
+    progress = Progress(
+        objective, validation, max_epochs, goal, trainer.min_gradient, start, start, max_failures=max_failures
+    )
     # One BLAS thread is fastest at these sizes, and rounds alike on any number of cores.
     # Overflow needs no warning: it makes a failed step or the stop reason "diverged".
     with _blas().limit(limits=1), np.errstate(all="ignore"):

@@ -30,7 +30,8 @@ def verdict(contest: Contest, task: Task) -> str:
 def evidence(contest: Contest, task: Task) -> str:
     metric = METRICS[contest.metric]
     figures = _(
-        "{score} was {network} for the network and {regression} for regression. Network minus regression is {difference}.",
+        "{score} was {network} for the network and {regression} for regression. Network minus regression is "
+        "{difference}.",
         score=task.timed(_(metric.label)),
         network=format(contest.main_score("tuned_network"), metric.format),
         regression=format(contest.main_score("regression"), metric.format),

@@ -56,8 +56,8 @@ def associations(subject: Subject, fit: Coefficients) -> Blocks:
         caption = joined(
             _("{title}.", title=subject.heading(_("Inputs whose effect follows a curve"))),
             _(
-                "Adjusted effects from restricted cubic splines, with 95% confidence bands, against the value at the dot. "
-                "P tests for a departure from a straight line."
+                "Adjusted effects from restricted cubic splines, with 95% confidence bands, against the value at the "
+                "dot. P tests for a departure from a straight line."
             ),
         )
         yield Chart(subject.named("curves"), _curves(subject, fit), caption, _("A curve with a band for each input."))

@@ -66,7 +66,7 @@ def checklist(numbers: Mapping[str, str], endpoint: str) -> Blocks:
         "checklist",
         pd.DataFrame(rows, columns=[_("Item"), _("Topic"), _("Where it is answered")]),
         _(
-            "Where this report answers the TRIPOD+AI reporting guideline. The topics are summarised; submit the official "
-            "checklist, which divides some of them further (Collins and others, BMJ 2024;385:e078378)."
+            "Where this report answers the TRIPOD+AI reporting guideline. The topics are summarised; submit the "
+            "official checklist, which divides some of them further (Collins and others, BMJ 2024;385:e078378)."
         ),
     )

@@ -33,17 +33,19 @@ def methods(subjects: Sequence[Subject], citation: str = "") -> Blocks:
     yield joined(*dict.fromkeys(sentence for each in subjects for sentence in kind_of(each).methods()))
     yield joined(
         _(
-            "Confidence intervals come from each patient's influence on the measure, with a patient's rows taken together."
+            "Confidence intervals come from each patient's influence on the measure, with a patient's rows taken "
+            "together."
         ),
         ""
         if main.tested
         else _(
             "Estimates are means over the repeats. Intervals are widened by Nadeau and Bengio's correction for "
-            "overlapping training sets and, where a measure depends on the particular fit, by the variance between fits."
+            "overlapping training sets and, where a measure depends on the particular fit, by the variance between "
+            "fits."
         ),
         _(
-            "One model was called better only if the 95% interval of the paired difference in {score} excluded zero, and "
-            "the two were called equivalent only if it lay within ±{margin:.2g}.",
+            "One model was called better only if the 95% interval of the paired difference in {score} excluded zero, "
+            "and the two were called equivalent only if it lay within ±{margin:.2g}.",
             score=main.score,
             margin=main.found.margin,
         ),
@@ -58,9 +60,9 @@ def _design(subject: Subject, found: Findings) -> str:
     cohort, split = subject.cohort, subject.cohort.spec.split
     sentences = [
         _(
-            "We analysed {rows:,} rows of {patients:,} patients with {inputs:,} candidate predictors (inputs). The models "
-            "were compared by {repeats} × {folds}-fold cross-validation, with each patient's rows in one fold, and then "
-            "fitted to all of these rows.",
+            "We analysed {rows:,} rows of {patients:,} patients with {inputs:,} candidate predictors (inputs). The "
+            "models were compared by {repeats} × {folds}-fold cross-validation, with each patient's rows in one fold, "
+            "and then fitted to all of these rows.",
             rows=len(cohort),
             patients=cohort.patients,
             inputs=len(found.inputs),
@@ -91,7 +93,8 @@ def _models(subject: Subject, found: Findings, citation: str) -> str:
             starts=STARTS,
         ): True,
         _(
-            "Gradient boosting added trees of depth three until the error on a fifth of the training rows stopped falling."
+            "Gradient boosting added trees of depth three until the error on a fifth of the training rows stopped "
+            "falling."
         ): "boosting" in found.models,
         _("The paper's network follows: {citation}", citation=citation): PAPER_NETWORK in found.models,
         _(
@@ -104,10 +107,12 @@ def _models(subject: Subject, found: Findings, citation: str) -> str:
             "The {kept} columns most closely related to the outcome were selected.", kept=found.columns_kept
         ): found.columns_kept < cohort.X.shape[1],
         _(
-            "Extreme outliers were limited, the logarithms of skewed measurements were added, and all were standardised."
+            "Extreme outliers were limited, the logarithms of skewed measurements were added, and all were "
+            "standardised."
         ): True,
         _(
-            "For prediction, a missing value took the mean, with an indicator for each gap that at least five patients had."
+            "For prediction, a missing value took the mean, with an indicator for each gap that at least five "
+            "patients had."
         ): bool(cohort.inputs.isna().any(axis=None)),
         _(
             "These steps and the choice of penalties, by {folds} inner folds, used training rows only. No rows were "
@@ -134,6 +139,7 @@ def _associations(subject: Subject, found: Findings) -> str:
         _("Associations were estimated by unpenalised {regression}.", regression=_(subject.task.regression_name)),
         imputed if fit.imputations else "",
         _(
-            "Where patients sufficed, departures from a straight line were tested with splines and Bonferroni's correction."
+            "Where patients sufficed, departures from a straight line were tested with splines and Bonferroni's "
+            "correction."
         ),
     )

@@ -110,8 +110,8 @@ def calibration(subject: Subject) -> Blocks:
     regression, network = (subject.found.models[model]["calibration_slope"] for model in RIVALS)
     if np.isfinite([regression.estimate, network.estimate]).all():
         yield _(
-            "The calibration slope is {regression:.2f} for regression and {network:.2f} for the tuned network. Below 1, "
-            "predictions are too extreme; above 1, they are too close to the average.",
+            "The calibration slope is {regression:.2f} for regression and {network:.2f} for the tuned network. Below "
+            "1, predictions are too extreme; above 1, they are too close to the average.",
             regression=regression,
             network=network,
         )

@@ -79,9 +79,9 @@ def _importance(subject: Subject, found: Findings) -> Blocks:
         joined(
             _("{title}.", title=subject.heading(_("Importance of the leading inputs: {model}", model=model))),
             _(
-                "Left: the mean absolute SHAP value, which is how far an input moves a patient's prediction, on average. "
-                "Right: how much the error on held-out patients ({loss}) rises when the input is shuffled, with 95% "
-                "confidence intervals. Inputs that carry the same information share the credit.",
+                "Left: the mean absolute SHAP value, which is how far an input moves a patient's prediction, on "
+                "average. Right: how much the error on held-out patients ({loss}) rises when the input is shuffled, "
+                "with 95% confidence intervals. Inputs that carry the same information share the credit.",
                 loss=loss,
             ),
         ),

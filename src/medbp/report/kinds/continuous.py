@@ -55,7 +55,8 @@ class ContinuousReport(KindReport):
 
     def about_summary(self) -> str:
         return _(
-            "Errors are in {unit}. RMSE is the root mean squared error, and R² the share of the variation that is explained.",
+            "Errors are in {unit}. RMSE is the root mean squared error, and R² the share of the variation that is "
+            "explained.",
             unit=self.subject.unit,
         )
 
@@ -68,9 +69,9 @@ class ContinuousReport(KindReport):
         return [
             _(
                 "A skewed outcome was modelled on the log scale if the inner folds favoured that. Each model gives a "
-                "median, judged by the mean absolute error (MAE) and the relative error, and a mean, judged by the other "
-                "measures. The 90% prediction intervals come from the errors in the inner folds, and hold for patients on "
-                "average, not for each kind of patient."
+                "median, judged by the mean absolute error (MAE) and the relative error, and a mean, judged by the "
+                "other measures. The 90% prediction intervals come from the errors in the inner folds, and hold for "
+                "patients on average, not for each kind of patient."
             )
         ]
 

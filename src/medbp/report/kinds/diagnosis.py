@@ -19,8 +19,8 @@ class DiagnosisReport(RiskReport):
 
     def about_score(self) -> str:
         return _(
-            "The AUC, or area under the ROC curve, is the chance that a patient with the outcome is given a higher risk "
-            "than one without it."
+            "The AUC, or area under the ROC curve, is the chance that a patient with the outcome is given a higher "
+            "risk than one without it."
         )
 
     def about_measures(self) -> str:
@@ -44,8 +44,8 @@ class DiagnosisReport(RiskReport):
     def _batches(self, effect: BatchEffect) -> Blocks:
         yield Heading(self.subject.heading(_("Batches")))
         yield _(
-            "Cases and controls occur together in {mixed:,} of {batches:,} batch(es), with {rows:,} rows. The further the "
-            "AUC of the batch alone is above 0.5, the more a model can gain by recognising the batch.",
+            "Cases and controls occur together in {mixed:,} of {batches:,} batch(es), with {rows:,} rows. The further "
+            "the AUC of the batch alone is above 0.5, the more a model can gain by recognising the batch.",
             mixed=effect.mixed,
             batches=effect.batches,
             rows=effect.mixed_rows,
@@ -59,7 +59,7 @@ class DiagnosisReport(RiskReport):
             self.subject.named("batch"),
             table.rename_axis("AUC"),
             _(
-                "AUC across and within batches. Among pairs of a case and a control from one batch, knowing the batch is "
-                "no help. The AUC is not estimable if there are too few such pairs."
+                "AUC across and within batches. Among pairs of a case and a control from one batch, knowing the batch "
+                "is no help. The AUC is not estimable if there are too few such pairs."
             ),
         )

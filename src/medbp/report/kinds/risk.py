@@ -26,8 +26,8 @@ class RiskReport(KindReport):
 
     def how_well(self, contest: Contest) -> str:
         return _(
-            "{model}: {score} was {value:.3f}, where 0.5 is chance and 1 is perfect. The calibration slope was {slope:.2f}, "
-            "where 1 is ideal.",
+            "{model}: {score} was {value:.3f}, where 0.5 is chance and 1 is perfect. The calibration slope was "
+            "{slope:.2f}, where 1 is ideal.",
             model=model_label(contest.recommended),
             score=self.subject.score,
             value=contest.main_score(contest.recommended),
@@ -49,8 +49,8 @@ class RiskReport(KindReport):
 
     def _own_cut_off(self) -> str:
         return _(
-            "The cut-off is the overall risk in the training rows, at which a well-calibrated model has the largest sum of "
-            "sensitivity and specificity."
+            "The cut-off is the overall risk in the training rows, at which a well-calibrated model has the largest "
+            "sum of sensitivity and specificity."
         )
 
     def discrimination(self) -> Blocks:
@@ -71,7 +71,8 @@ class RiskReport(KindReport):
             _("A risk above the cut-off counts as positive."),
             "" if subject.cohort.spec.cut_offs else self._own_cut_off(),
             _(
-                "The positive and negative predictive values (PPV, NPV) hold where {prevalence:.1%} have the outcome, as here.",
+                "The positive and negative predictive values (PPV, NPV) hold where {prevalence:.1%} have the outcome, "
+                "as here.",
                 prevalence=self._found.prevalence,
             ),
         )
@@ -82,8 +83,9 @@ class RiskReport(KindReport):
         subject = self.subject
         yield Heading(subject.heading(_("Clinical usefulness")))
         yield _(
-            "Suppose that you would treat anyone whose risk is above some threshold. Net benefit is the share of patients "
-            "rightly treated, less the share needlessly treated, who count for more the higher the threshold is."
+            "Suppose that you would treat anyone whose risk is above some threshold. Net benefit is the share of "
+            "patients rightly treated, less the share needlessly treated, who count for more the higher the threshold "
+            "is."
         )
         yield Chart(
             subject.named("decision-curve"),

@@ -41,14 +41,14 @@ class SurvivalReport(RiskReport):
 
     def about_score(self) -> str:
         return _(
-            "Harrell's C is the chance that, of two patients, the one who has the event first is given the higher risk. "
-            "Only events up to the horizon count."
+            "Harrell's C is the chance that, of two patients, the one who has the event first is given the higher "
+            "risk. Only events up to the horizon count."
         )
 
     def about_measures(self) -> str:
         return _(
-            "Uno's C is Harrell's C corrected for censoring, that is, for patients whose follow-up ended without the event. "
-            "The integrated Brier score averages the Brier score over time."
+            "Uno's C is Harrell's C corrected for censoring, that is, for patients whose follow-up ended without the "
+            "event. The integrated Brier score averages the Brier score over time."
         )
 
     def about_effects(self) -> str:
@@ -58,16 +58,17 @@ class SurvivalReport(RiskReport):
 
     def methods(self) -> list[str]:
         competing = _(
-            "Where another event could come first, each cause had its own hazard model, risks are cumulative incidences, "
-            "and curves are Aalen-Johansen estimates."
+            "Where another event could come first, each cause had its own hazard model, risks are cumulative "
+            "incidences, and curves are Aalen-Johansen estimates."
         )
         return [
             *super().methods(),
             _(
                 "Models were trained and judged on follow-up to the horizon. Measures other than Harrell's C weight "
-                "patients by the inverse probability of being uncensored, from a Cox model of censoring on the inputs. "
-                "This assumes that censoring depends on nothing else that bears on the outcome. Groups were compared by "
-                "Kaplan-Meier curves and the log-rank test, and median follow-up is by the reverse Kaplan-Meier method."
+                "patients by the inverse probability of being uncensored, from a Cox model of censoring on the "
+                "inputs. This assumes that censoring depends on nothing else that bears on the outcome. Groups were "
+                "compared by Kaplan-Meier curves and the log-rank test, and median follow-up is by the reverse "
+                "Kaplan-Meier method."
             ),
             *[competing] * bool(self.subject.cohort.competing_events),
         ]
@@ -80,9 +81,10 @@ class SurvivalReport(RiskReport):
         yield self.events()
         if (competing := found.competing).count:
             yield _(
-                "By the horizon, {count:,} had first had a competing event, such as death, after which the event cannot "
-                "happen. Every risk here allows for that: it is a cumulative incidence, the share of all patients who have "
-                "the event. Counting those patients as censored would give {wrong:.1%} in place of {risk:.1%}.",
+                "By the horizon, {count:,} had first had a competing event, such as death, after which the event "
+                "cannot happen. Every risk here allows for that: it is a cumulative incidence, the share of all "
+                "patients who have the event. Counting those patients as censored would give {wrong:.1%} in place of "
+                "{risk:.1%}.",
                 count=competing.count,
                 wrong=competing.risk_if_censored,
                 risk=competing.risk,
@@ -109,7 +111,8 @@ class SurvivalReport(RiskReport):
             _("Kaplan-Meier estimates, with 95% confidence bands.")
             if falling
             else _(
-                "Cumulative incidence (Aalen-Johansen), with 95% confidence bands; the test is of cause-specific hazards."
+                "Cumulative incidence (Aalen-Johansen), with 95% confidence bands; the test is of cause-specific "
+                "hazards."
             ),
             _("Outcome: {outcome}.", outcome=subject.outcome),
             _("A curve ends when fewer than five patients remain."),
