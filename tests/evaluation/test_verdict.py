@@ -8,7 +8,7 @@ from medbp.evaluation.comparison import Comparison, cross_validate
 from medbp.evaluation.findings import Contest
 from medbp.evaluation.lineup import line_up
 from medbp.evaluation.tasks import Continuous, Diagnosis
-from medbp.report.wording import evidence, verdict
+from medbp.report.answer import evidence, verdict
 
 
 def contest(task, rows, regression, network):

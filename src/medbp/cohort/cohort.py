@@ -94,10 +94,12 @@ class Cohort:
         return {name: levels for name, levels in absent.items() if levels}
 
     def at_horizon(self, horizon: float) -> Self:
-        """The same rows, and any test rows, with this as the only horizon."""
+        """The same rows, and any test rows, with this as the only horizon and no benchmarks."""
         outcome = self.spec.outcome.model_copy(update={"horizons": [horizon]})
         external = self.external.at_horizon(horizon) if self.external else None
-        return replace(self, spec=self.spec.model_copy(update={"outcome": outcome}), external=external)
+        return replace(
+            self, spec=self.spec.model_copy(update={"outcome": outcome, "benchmarks": {}}), external=external
+        )
 
     def with_inputs(self, names: Sequence[str]) -> Self:
         """The same rows with these inputs or extras as the inputs, and no recurrence or cases."""

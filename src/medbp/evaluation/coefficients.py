@@ -21,7 +21,7 @@ LEAST_EVENTS_PER_CURVED_COLUMN = 4
 BENDS_BELOW = 0.05  # P, after Bonferroni's correction
 UNBOUNDED = 10  # a standard error of this many log units per standard deviation means separation
 WIDEST_RATIO = 1e6  # limits further apart say nothing
-USUAL_SPREAD = (0.2, 30)  # with a standard deviation outside it, a ratio per unit would print as 1.00 or as millions
+USUAL_SPREAD = (0.2, 8)  # with a standard deviation outside it, a ratio per unit would print as 1.00 or as millions
 
 
 @dataclass(frozen=True)

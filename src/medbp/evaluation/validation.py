@@ -10,7 +10,7 @@ import numpy as np
 from medbp.cohort import Cohort
 from medbp.evaluation.comparison import Comparison, cross_validate
 from medbp.evaluation.fitting import Fitted, fit
-from medbp.evaluation.lineup import as_recipes, benchmarks
+from medbp.evaluation.lineup import as_recipes, benchmarks, line_up
 from medbp.evaluation.models import RIVALS, Recipe
 from medbp.evaluation.parallel import run_each
 from medbp.evaluation.tasks import Task, task_for
@@ -56,10 +56,11 @@ def validate(
     """Compare the models on `cohort.y` by repeated cross-validation, then fit those that are kept to all rows."""
     recipes = as_recipes(task, models)
     comparison = compare_on(cohort, task, recipes, seed, repeats, quick)
-    kept = {name: recipes[name] for name in KEPT}
-    final = _fit_to_all(cohort, task, kept, seed)
-    others = [cohort.at_horizon(horizon) for horizon in cohort.spec.outcome.horizons[1:]]
-    further = [validate(each, task_for(each.spec), kept, seed, repeats, quick) for each in others]
+    final = _fit_to_all(cohort, task, {name: recipes[name] for name in KEPT}, seed)
+    further = []
+    for other in map(cohort.at_horizon, cohort.spec.outcome.horizons[1:]):
+        anew = line_up(task_for(other.spec), select=recipes["regression"].select)  # a recipe knows its horizon
+        further.append(validate(other, task_for(other.spec), {name: anew[name] for name in KEPT}, seed, repeats, quick))
     return Validation(cohort, comparison, final, _judge_externally(cohort, task, recipes, final, seed), further)
 
 

@@ -61,11 +61,12 @@ def answer(subjects: Sequence[Subject], quick: bool = False) -> dict[str, str]:
     who = _("{patients:,} patients.", patients=cohort.patients)
     if cohort.patients < len(cohort):
         who = _("{rows:,} records of {patients:,} patients.", rows=len(cohort), patients=cohort.patients)
+    kept_back = _("A further {rows:,} rows served as a test set.", rows=len(cohort.external or ()))
     how = _("The saved models were applied to these patients unchanged.")
     if not main.tested:
         how = _("Each patient was predicted by a model that had not been trained on them (cross-validation).")
     paragraphs = {
-        _("Patients"): joined(who, kind.events(), cohort.spec.data_note or ""),
+        _("Patients"): joined(who, kind.events(), kept_back if cohort.external else "", cohort.spec.data_note or ""),
         _("Prediction"): joined(kind.prediction(), *kind.caveats()),
         _("How well"): joined(kind.how_well(found), how, _("Brackets hold 95% confidence intervals.")),
         _("Which model"): joined(_recommendation(main), verdict(found, main.task), *_better_than_regression(main)),
@@ -112,7 +113,7 @@ def _doubts(subject: Subject, quick: bool) -> list[str]:
             score = format(external.main_score(found.recommended), subject.metric.format)
             sentences.append(
                 _(
-                    "In the test set of {rows:,} rows, the preferred model's {score} was {value}.",
+                    "In the test set of {rows:,} rows, {score} was {value} for the preferred model.",
                     rows=external.rows,
                     score=subject.score,
                     value=score,

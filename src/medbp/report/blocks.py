@@ -1,5 +1,6 @@
 """What a page is made of: headings, sentences, tables and figures. They are plain values, which a renderer sets."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Integral, Real
@@ -12,6 +13,7 @@ from matplotlib.figure import Figure
 from medbp.language import _
 from medbp.metrics.intervals import Interval, number
 
+ESTIMATE = re.compile(r"(\S{1,11}) (\(\S{1,12}(?: to |～)\S{1,12}\))")  # a cell with its confidence limits
 Formats = str | Mapping[str, str]
 
 

@@ -12,7 +12,7 @@ from medbp.language import _
 from medbp.metrics.catalogue import METRICS
 from medbp.metrics.intervals import Interval
 from medbp.report.charts import as_percent, band, limits, model_style, whiskers
-from medbp.report.style import GREY, PAPER, legend_above, model_label, model_mark, new_figure, shorten
+from medbp.report.style import GREY, PAPER, legend_above, model_label, model_mark, new_figure, shorten, wrapped
 
 
 def main_scores(contest: Contest, score: str) -> Figure:
@@ -42,7 +42,7 @@ def calibration(curves: Mapping[str, pd.DataFrame], what: str, is_risk: bool) ->
         predicted = curve["predicted"]
         whiskers(axes, predicted, curve["observed"], **model_mark(model))
         axes.axline((predicted.mean(), predicted.mean()), slope=1, color=GREY, linewidth=1, linestyle=":")
-        axes.set(title=model_label(model), xlabel=_("Predicted {what}", what=shorten(what, 22)))
+        axes.set(title=model_label(model), xlabel=wrapped(_("Predicted {what}", what=shorten(what, 30)), 22))
         if is_risk:
             axes.set(xlim=(-0.04 * top, 1.04 * top), ylim=(-0.04 * top, 1.04 * top))
             axes.locator_params(nbins=3)

@@ -1,13 +1,12 @@
 """Blocks as HTML: one at a time for a notebook or the book, or together as a page in one file."""
 
 import base64
-import re
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from medbp.language import _
-from medbp.report.blocks import Block, Heading, Picture, Table
+from medbp.report.blocks import ESTIMATE, Block, Heading, Picture, Table
 from medbp.report.document import Document, title_and_legend
 
 TEMPLATES = Environment(
@@ -18,7 +17,7 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 MOST_ROWS_SHOWN = 200
-TEMPLATES.filters["estimate"] = re.compile(r"(\S{1,11}) (\(\S{1,12}(?: to |～)\S{1,12}\))").fullmatch
+TEMPLATES.filters["estimate"] = ESTIMATE.fullmatch
 
 
 def html(block: Block) -> str:

@@ -15,7 +15,7 @@ from medbp.report.word import as_word
 def report_files(
     main: Subject, opening: Mapping[str, str], blocks: Sequence[Block], manifest: Mapping[str, Any]
 ) -> dict[str, bytes]:
-    outcome = main.task.timed(main.outcome)
+    outcome = main.task.within(main.outcome)
     title = (
         _("Validation of models of {outcome}", outcome=outcome)
         if main.tested

@@ -120,7 +120,7 @@ def _models(subject: Subject, found: Findings, citation: str) -> str:
             folds=INNER_FOLDS,
         ): True,
         _("Penalties were chosen on a random subset of the training rows."): len(cohort) > MOST_TUNING_ROWS,
-        _("The recommended model was explained by SHAP values and by permutation importance."): True,
+        _("The preferred model was explained by SHAP values and by permutation importance."): True,
     }
     return joined(*(sentence for sentence, applies in sentences.items() if applies))
 

@@ -48,12 +48,9 @@ def summary(subject: Subject, title: str) -> Blocks:
 
 def _summary(subject: Subject, contest: Contest, model: str) -> dict[str, str]:
     main, *others = kind_of(subject).summary_metrics
-    cells = {
-        name: format(contest.models[model][name], METRICS[name].format)
-        if model != "baseline" or "slope" not in name
-        else "–"
-        for name in (main, *others)
-    }
+    cells = {name: format(contest.models[model][name], METRICS[name].format) for name in (main, *others)}
+    if model == "baseline" and METRICS[main].scale == "rank":
+        cells |= {main: "0.5", "calibration_slope": "–"}
     difference = contest.minus_regression.get(model)
     return {
         _(METRICS[main].label): cells[main],

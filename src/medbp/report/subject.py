@@ -50,7 +50,7 @@ class Subject:
     def caption(self, title: str, *legend: str) -> str:
         """A title, how to read the table or figure, and what was predicted for whom."""
         patients = _("Test set.") if self.tested else _("Each patient was held out of the model's training.")
-        outcome = _("Outcome: {outcome}.", outcome=self.task.timed(self.outcome))
+        outcome = _("Outcome: {outcome}.", outcome=self.task.within(self.outcome))
         return joined(_("{title}.", title=self.heading(title)), *legend, outcome, patients)
 
     def named(self, block: str) -> str:

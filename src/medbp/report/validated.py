@@ -21,7 +21,7 @@ from medbp.report.subject import Subject
 def sections(subject: Subject, found: Findings) -> dict[str, Blocks]:
     kind = kind_of(subject)
     return {
-        "associations": chain(kind.describe(), associations(subject, found.coefficients)),
+        "associations": chain(associations(subject, found.coefficients), kind.describe()),
         "discrimination": chain(performance.discrimination(subject), _fitting(subject, found)),
         "calibration": performance.calibration(subject),
         "net benefit": kind.net_benefit(),
@@ -72,7 +72,7 @@ def _fitting(subject: Subject, found: Findings) -> Blocks:
 
 def _importance(subject: Subject, found: Findings) -> Blocks:
     model, loss = model_label(found.recommended), _(subject.task.loss_name)
-    yield Heading(subject.heading(_("Which inputs the recommended model uses")))
+    yield Heading(subject.heading(_("Which inputs the preferred model uses")))
     yield Chart(
         subject.named("importance"),
         _importance_chart(subject, found),

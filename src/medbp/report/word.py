@@ -8,12 +8,13 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Cm, Pt, RGBColor
 
-from medbp.report.blocks import Heading, Picture, Table
+from medbp.report.blocks import ESTIMATE, Heading, Picture, Table
 from medbp.report.document import Document, title_and_legend
 from medbp.report.style import display_width
 from medbp.tables.errors import printable
 
 TEXT_WIDTH = 16.6  # cm
+LETTERS_ACROSS = 108
 MOST_FIGURE_HEIGHT = 21  # cm
 SIZES = {"Normal": 10.5, "Title": 18, "Heading 1": 13, "Caption": 10, "Body Text 3": 9}  # the last is for tables
 
@@ -66,8 +67,14 @@ def _add_table(word: Any, block: Table) -> None:
     title, legend = title_and_legend(block.caption)
     caption = word.add_paragraph(_text(f"{block.number}\N{EM SPACE}{title}"), "Caption").paragraph_format
     caption.keep_with_next, caption.space_before, caption.space_after = True, Pt(10), Pt(3)
-    lines = [block.columns, *block.rows]
-    table, widths, style = word.add_table(len(lines), len(block.columns)), _widths(block), word.styles["Body Text 3"]
+    lines = [[_text(cell) for cell in line] for line in (block.columns, *block.rows)]
+    if sum(_widths(lines)) > LETTERS_ACROSS:  # limits go under their estimate
+        lines = [
+            ["\n".join(parts.groups()) if (parts := ESTIMATE.fullmatch(cell)) else cell for cell in line]
+            for line in lines
+        ]
+    widths = [Cm(TEXT_WIDTH * each / sum(_widths(lines))) for each in _widths(lines)]
+    table, style = word.add_table(len(lines), len(block.columns)), word.styles["Body Text 3"]
     table.autofit = False
     table._tbl.tblPr.insert_element_before(_borders("tblBorders", top=12, bottom=12), "w:tblLayout", "w:tblLook")
     for column, width in zip(table.columns, widths, strict=True):
@@ -79,19 +86,18 @@ def _add_table(word: Any, block: Table) -> None:
             cell.width, paragraph = width, cell.paragraphs[0]
             paragraph._p.style = style.style_id  # the public setter searches all styles for every cell
             paragraph.paragraph_format.keep_with_next = len(lines) <= 30 or place < 2
-            paragraph.add_run(_text(text)).bold = place == 0 or None
+            paragraph.add_run(text).bold = place == 0 or None
             if place == 0:
                 cell._tc.get_or_add_tcPr().append(_borders("tcBorders", bottom=6))
     word.add_paragraph(_text(f"{legend} {block.note}"), style).paragraph_format.space_after = Pt(10)
 
 
-def _widths(block: Table) -> list[Cm]:
-    """In proportion to each column's longest cell. A heading may wrap."""
-    wanted = [
-        3 + max(min(display_width(heading), 12), *(min(display_width(row[place]), 34) for row in block.rows), 0)
-        for place, heading in enumerate(block.columns)
+def _widths(lines: list[list[str]]) -> list[int]:
+    """In letters, by each column's longest line. A heading may wrap between its words."""
+    return [
+        4 + max(min(display_width(part), 32) for part in [*heading.split(), *"\n".join(cells).split("\n")])
+        for heading, *cells in zip(*lines, strict=True)
     ]
-    return [Cm(TEXT_WIDTH * each / sum(wanted)) for each in wanted]
 
 
 def _borders(element: str, **eighths_of_a_point: int) -> Any:

@@ -109,7 +109,11 @@ class Task(ABC):
         return y[:, np.newaxis]
 
     def timed(self, what: str) -> str:
-        """The name of a risk or a score, with any horizon."""
+        """The name of a score, with any horizon."""
+        return what
+
+    def within(self, what: str) -> str:
+        """The name of an event or its risk, with any horizon."""
         return what
 
     def adopt(self, estimator: Estimator) -> Estimator:

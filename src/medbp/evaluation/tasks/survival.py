@@ -63,6 +63,9 @@ class Survival(Task):
     def timed(self, what: str) -> str:
         return _("{what} to {span}", what=what, span=self.span)
 
+    def within(self, what: str) -> str:
+        return _("{what} within {span}", what=what, span=self.span)
+
     def for_imputing(self, y: Floats) -> Floats:
         """The status and the Nelson-Aalen cumulative hazard, which suit a Cox model better than the time does."""
         hazard = RidgeCox().fit(np.empty((len(y), 0)), np.column_stack([y[:, 0], y[:, 1] == 1]))

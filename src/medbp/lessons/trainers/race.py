@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -53,7 +54,7 @@ class Race:
         stopped_losses = rerun(partial(self._stopped_early, trainer, options), starts, seed)
         return Runs(np.array(losses), np.array(fresh_losses), np.array(stopped_losses))
 
-    def _from_start(self, trainer: str, options: Mapping[str, float], seed: int) -> tuple[Floats, float]:
+    def _from_start(self, trainer: str, options: Mapping[str, Any], seed: int) -> tuple[Floats, float]:
         X, y = self.patients.X, self.patients.y
         architecture = Architecture([X.shape[1], self.hidden, 1], "tanh", BINARY)
         start = nguyen_widrow(architecture, X, np.random.default_rng(seed))
@@ -65,7 +66,7 @@ class Race:
         fresh = Objective(architecture, self.fresh.X, self.fresh.y[:, None])
         return training.history["loss"][epochs], fresh.value(training.weights)
 
-    def _stopped_early(self, trainer: str, options: Mapping[str, float], seed: int) -> float:
+    def _stopped_early(self, trainer: str, options: Mapping[str, Any], seed: int) -> float:
         network = BPClassifier(self.hidden, trainer=trainer, max_epochs=self.passes, scale=False, random_state=seed)
         network.set_params(**options).fit(self.patients.X, self.patients.y)
         return log_loss(self.fresh, network.predict_proba(self.fresh.X)[:, 1])

@@ -15,7 +15,11 @@ class DiagnosisReport(RiskReport):
 
     def events(self) -> str:
         cohort = self.subject.cohort
-        return _("{events:,} ({share:.1%}) had the outcome.", events=cohort.events, share=cohort.events / len(cohort))
+        return _(
+            "Of these, {events:,} ({share:.1%}) had the outcome.",
+            events=cohort.events,
+            share=cohort.events / len(cohort),
+        )
 
     def about_score(self) -> str:
         return _(

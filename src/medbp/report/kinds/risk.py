@@ -21,7 +21,7 @@ class RiskReport(KindReport):
         return found
 
     def prediction(self) -> str:
-        outcome, inputs = self.subject.task.timed(self.subject.outcome), len(self.subject.found.inputs)
+        outcome, inputs = self.subject.task.within(self.subject.outcome), len(self.subject.found.inputs)
         return _("The risk of {outcome}, from {inputs:,} inputs.", outcome=outcome, inputs=inputs)
 
     def how_well(self, contest: Contest) -> str:
@@ -35,7 +35,7 @@ class RiskReport(KindReport):
         )
 
     def predicted(self) -> str:
-        return self.subject.task.timed(_("risk"))
+        return self.subject.task.within(_("risk"))
 
     def about_summary(self) -> str:
         return _("The Brier score is the mean squared error of the risks; lower is better.")

@@ -34,7 +34,7 @@ class SurvivalReport(RiskReport):
         subject, found = self.subject, self._found
         follow_up = _("Median follow-up was {median:,g} {unit}.", median=found.median_follow_up, unit=subject.unit)
         return joined(
-            _("{events:,} had the event during follow-up.", events=subject.cohort.events),
+            _("During follow-up, {events:,} had the event.", events=subject.cohort.events),
             follow_up if np.isfinite(found.median_follow_up) else "",
             _("The overall {risk} was {share:.1%}.", risk=self.predicted(), share=found.competing.risk),
         )
@@ -131,7 +131,7 @@ class SurvivalReport(RiskReport):
                     [INDENT + names.get(group, group), *counts, _median(found["median"]), f"{found['risk']:.1%}", ""]
                 )
         median = _("Median, {unit}", unit=subject.unit)
-        columns = [_("Group"), _("Patients"), _("Events"), median, subject.task.timed(_("Risk")), _("Log-rank P")]
+        columns = [_("Group"), _("Patients"), _("Events"), median, subject.task.within(_("Risk")), _("Log-rank P")]
         legend = _(
             "The median is the time by which half have had the event; NR is not reached. Brackets hold 95% confidence "
             "intervals."
