@@ -125,7 +125,7 @@ class Replication(Page):
     def files(self) -> dict[str, bytes]:
         spec = self.cohort.spec
         settings = self.record("manifest", manifest(spec, spec.locate(spec.table), seed=self.seed, quick=self.quick))
-        model = SavedModel.of({endpoint: (each.cohort, each.final) for endpoint, each in self.validations.items()})
+        model = SavedModel.after(self.validations)
         with speaking(spec.language):
             report = self._report_files(settings)
         self.record("study", self.paper.study)

@@ -62,6 +62,8 @@ def _meaning(name: str, endpoint: Endpoint) -> str:
     return (
         f"The risk of {event} is its probability within {task.span}. The restricted mean is the expected time {free} "
         f"within that period, in {task.unit}."
+        + f" A number that ends a column's name is its horizon, in {task.unit}."
+        * bool(endpoint.further)
     )
 
 

@@ -25,7 +25,7 @@ def predict(model: SavedModel, inputs: pd.DataFrame) -> pd.DataFrame:
     columns = predict_endpoint(outcome, model.inputs, inputs)
     if recurrence := model.endpoints.get("recurrence"):
         found = predict_endpoint(recurrence, model.inputs, inputs, None if recurrence.ignores_death else outcome)
-        names = found.columns.str.replace(r"(risk|restricted_mean|horizon)$", r"recurrence_\1", regex=True)
+        names = found.columns.str.replace(r"(risk|restricted_mean|horizon)", r"recurrence_\1", regex=True)
         if recurrence.ignores_death:
             names = names.where(names == "recurrence_horizon", names + "_ignoring_death")
         columns = columns.join(found.set_axis(names, axis=1))
@@ -49,7 +49,24 @@ def predict_endpoint(
     ]
     columns = pd.concat(chunks, ignore_index=True)
     columns.loc[~serves(endpoint, schema, inputs)] = np.nan
+    if endpoint.further:
+        columns = columns.join(_by_horizon(endpoint, columns, schema, inputs))
     return columns.assign(horizon=task.span) if isinstance(task, Survival) else columns
+
+
+def _by_horizon(endpoint: Endpoint, first: pd.DataFrame, schema: Schema, inputs: pd.DataFrame) -> pd.DataFrame:
+    """Each horizon has its own models, which may cross. Outwards from the first, a risk yields to its neighbour."""
+    found = {endpoint.horizon: first} | {
+        each.horizon: predict_endpoint(each, schema, inputs) for each in endpoint.further
+    }
+    horizons, columns = sorted(filter(None, found)), dict[str, Floats]()
+    place = horizons.index(endpoint.horizon or 0)
+    for name in (f"{model}_risk" for model in endpoint.further[0].models):
+        risks = np.array([found[horizon][name] for horizon in horizons])
+        risks[place:] = np.maximum.accumulate(risks[place:])
+        risks[place::-1] = np.minimum.accumulate(risks[place::-1])
+        columns |= {f"{name}_{horizon:g}": risk for horizon, risk in zip(horizons, risks, strict=True)}
+    return pd.DataFrame(columns)
 
 
 def serves(endpoint: Endpoint, schema: Schema, inputs: pd.DataFrame) -> Mask:

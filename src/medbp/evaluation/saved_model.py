@@ -4,7 +4,7 @@ A released format must open in every later release: add fields with defaults, or
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -23,6 +23,7 @@ from medbp.evaluation.preparation import Preparation
 from medbp.evaluation.ridge import Regression
 from medbp.evaluation.tasks import TASKS, Coding, Continuous, Diagnosis, Estimator, Survival, Task
 from medbp.evaluation.tasks.continuous import AmountCoding, covered
+from medbp.evaluation.validation import Validation
 from medbp.metrics.arrays import Floats
 
 FORMAT = 2
@@ -101,9 +102,10 @@ class Endpoint(_Stored):
     needed: list[str] | None = None  # None serves every row, as format 1 did
     absent_levels: dict[str, list[str | float]] = {}  # no patient of this outcome had them, so they count as missing
     ignores_death: bool = False  # format 1's recurrence
+    further: list["Endpoint"] = []  # the models of each horizon after the first
 
     @classmethod
-    def of(cls, cohort: Cohort, models: Mapping[str, Fitted]) -> Self:
+    def of(cls, cohort: Cohort, models: Mapping[str, Fitted], further: Sequence[Final] = ()) -> Self:
         task = models[RIVALS[0]].task
         return cls(
             kind=cohort.spec.kind,
@@ -113,6 +115,7 @@ class Endpoint(_Stored):
             models={name: Predictor.of(models[name]) for name in RIVALS},
             needed=_needed(cohort, models) if isinstance(task, Continuous) else [],
             absent_levels=cohort.absent_levels,
+            further=[Endpoint.of(*each) for each in further],
         )
 
     @property
@@ -162,9 +165,10 @@ class SavedModel(_Stored):
     admission: Admission | None = None  # the pathway study's
 
     @classmethod
-    def of(cls, final: Mapping[str, Final]) -> Self:
-        """`final` has "outcome", and perhaps "recurrence" or "admission"."""
-        cohort, _ = final["outcome"]
+    def of(cls, final: Mapping[str, Final], further: Mapping[str, Sequence[Final]] | None = None) -> Self:
+        """`final` has "outcome", and perhaps "recurrence" or "admission". `further` has their other horizons."""
+        cohort, further = final["outcome"][0], further or {}
+        outcomes = {name: each for name, each in final.items() if name != "admission"}
         return cls(
             study=cohort.spec.study,
             data_note=cohort.spec.data_note,
@@ -172,8 +176,15 @@ class SavedModel(_Stored):
             labels=cohort.spec.labels,
             outcome_keys=cohort.spec.model_dump(include=OUTCOME_KEYS, exclude_defaults=True),
             inputs=cohort.schema,
-            endpoints={name: Endpoint.of(*each) for name, each in final.items() if name != "admission"},
+            endpoints={name: Endpoint.of(*each, further.get(name, ())) for name, each in outcomes.items()},
             admission=Admission.of(final["outcome"], final.get("admission")) if cohort.spec.kind == "pathway" else None,
+        )
+
+    @classmethod
+    def after(cls, validations: Mapping[str, Validation]) -> Self:
+        return cls.of(
+            {name: (each.cohort, each.final) for name, each in validations.items()},
+            {name: [(other.cohort, other.final) for other in each.further] for name, each in validations.items()},
         )
 
     def to_json(self) -> bytes:
@@ -188,6 +199,7 @@ class SavedModel(_Stored):
                 raise InputError(f"{path.name} has format {stored['format']}, from a later release. Upgrade medbp.")
             model = cls.model_validate(from_format_1(stored) if stored["format"] == 1 else stored)
             endpoints = [(model.inputs, model.endpoints[name]) for name in {"outcome", *model.endpoints}]
+            endpoints += [(inputs, other) for inputs, first in endpoints for other in first.further]
             if admission := model.admission:
                 admission.stay.require("pathway", "outcome")
                 if admission.endpoint:
