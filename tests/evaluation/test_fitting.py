@@ -4,12 +4,12 @@ import math
 
 import pytest
 
-from medbp.evaluation.fitting import _search_penalties
+from medbp.evaluation.fitting import search_penalties
 
 
 def tried(loss_at):
     penalties = []
-    _search_penalties(lambda penalty: penalties.append(penalty) or loss_at(penalty))
+    search_penalties(lambda penalty: penalties.append(penalty) or loss_at(penalty))
     return penalties
 
 

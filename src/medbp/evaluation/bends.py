@@ -33,13 +33,15 @@ class Bend(BaseModel):
     @classmethod
     def fit(cls, column: int, values: Floats, groups: Ints) -> Self | None:
         known = ~np.isnan(values)
-        values, levels = values[known], np.unique(values[known])
+        ordered = np.sort(values := values[known])
+        levels = np.append(ordered[:1], ordered[1:][ordered[1:] > ordered[:-1]])
         if len(levels) < 3:
             return None
         if smooth := len(levels) > FEW_VALUES:
-            knots = np.quantile(values, KNOTS[max(rows for rows in KNOTS if rows <= len(values))])
-            step = 10 ** np.floor(np.log10(np.ptp(knots) or 1) - 1)
-            knots = np.unique(step * np.round(knots / step))
+            places = KNOTS[max(rows for rows in KNOTS if rows <= len(values))] * (len(values) - 1)
+            knots = np.interp(places, np.arange(len(values)), ordered)
+            step = 10 ** np.floor(np.log10(knots[-1] - knots[0] or 1) - 1)
+            knots = np.array(sorted(set(step * np.rint(knots / step))))
         else:
             patients = patients_per_level(np.searchsorted(levels, values), groups[known], len(levels))
             knots = levels[patients >= FEWEST_PATIENTS]
@@ -62,10 +64,11 @@ class Bend(BaseModel):
 
 def _basis(values: Floats, knots: Floats, smooth: bool) -> Floats:
     """The straight line, then a column for each knot but two. Both kinds are straight beyond the outer knots."""
-    line, knots = (values - knots[0]) / np.ptp(knots), (knots - knots[0]) / np.ptp(knots)
-    beyond = np.maximum(line[:, np.newaxis] - knots, 0)
+    span = knots[-1] - knots[0]
+    line, places = (values - knots[0]) / span, (knots[:, np.newaxis] - knots[0]) / span
+    beyond = np.maximum(line - places, 0)  # a row for each knot, which NumPy does quicker than a column
     if not smooth:
-        return np.column_stack([line, beyond[:, 1:-1]])
+        return np.concatenate([line[np.newaxis], beyond[1:-1]]).T
     cubes = beyond * beyond * beyond
-    slopes = (cubes[:, :-1] - cubes[:, -1:]) / (1 - knots[:-1])
-    return np.column_stack([line, slopes[:, :-1] - slopes[:, -1:]])
+    slopes = (cubes[:-1] - cubes[-1]) / (1 - places[:-1])
+    return np.concatenate([line[np.newaxis], slopes[:-1] - slopes[-1]]).T

@@ -114,9 +114,9 @@ class _RiskSets:
 
 class _PartialLikelihood(Landscape):
     def __init__(self, risk_sets: _RiskSets, X: Floats) -> None:
-        self.risk_sets, self.X, self.penalised = risk_sets, X, np.ones(X.shape[1])
+        self.risk_sets, self.X, self.rows, self.penalised = risk_sets, X, len(X), np.ones(X.shape[1])
 
     def at(self, weights: Floats) -> Point:
         loss, slope = self.risk_sets.loss_and_slope(self.X @ weights)
-        rows, pull = len(self.X), self.l2 * weights
+        rows, pull = self.rows, self.l2 * weights
         return Point(weights, loss / rows + float(pull @ weights), slope @ self.X / rows + 2 * pull)

@@ -12,6 +12,7 @@ from medbp.evaluation.models import Recipe
 from medbp.evaluation.tasks import Coding, Estimator, Task
 from medbp.evaluation.tasks.base import Loss
 from medbp.metrics.arrays import Floats, Ints, Mask
+from medbp.network.threads import one_thread
 
 PENALTIES = (1000, 300, 100, 30, 10, 3, 1, 0.3, 0.1, 0.03, 0.01)
 INNER_FOLDS = 3
@@ -47,7 +48,8 @@ class Fitted:
 
 def fit(recipe: Recipe, task: Task, X: Floats, y: Floats, groups: Ints, seed: int) -> Fitted:
     """Fit every step of the recipe, the choice of penalty included, on these rows alone."""
-    return Fitter(task, X, y, groups, seed).fit(recipe)
+    with one_thread():
+        return Fitter(task, X, y, groups, seed).fit(recipe)
 
 
 class Fitter:
@@ -113,7 +115,7 @@ class Fitter:
             tried.append((loss, Setting(coding.corrected(y, predictions), recipe.bends, penalty)))
             return loss
 
-        _search_penalties(loss_at) if recipe.penalised else loss_at(None)
+        search_penalties(loss_at) if recipe.penalised else loss_at(None)
         return tried
 
     def _widths(self, recipe: Recipe) -> list[int]:
@@ -148,7 +150,7 @@ def _preparing(recipe: Recipe) -> tuple[object, ...]:
     return recipe.preparation, recipe.select, recipe.bends
 
 
-def _search_penalties(loss_at: Callable[[float], float | None]) -> None:
+def search_penalties(loss_at: Callable[[float], float | None]) -> None:
     """Try penalties from strong to weak until they overfit, then one between the best two. None means unusable."""
     losses: dict[float, float] = {}
     for penalty in PENALTIES:

@@ -1,14 +1,13 @@
 """Many independent fits, on this machine's cores or on a Dask cluster, with identical results."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from typing import TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed, parallel_config
-from threadpoolctl import ThreadpoolController
 
 from medbp.network import compile_kernels
+from medbp.network.threads import one_thread
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -17,7 +16,7 @@ Result = TypeVar("Result")
 def use_cores(jobs: int = -1, scheduler: str = "") -> None:
     """Send later work to `jobs` processes (-1 for all cores), or to the Dask scheduler at an address."""
     compile_kernels(lambda: print("Compiling the network kernels, once per install", flush=True))  # not in each worker
-    _thread_pools().limit(limits=1)
+    one_thread()
     if scheduler:
         from distributed import Client
 
@@ -42,12 +41,5 @@ def rerun(function: Callable[[int], Result], times: int, seed: int) -> list[Resu
 
 def _on_one_thread(function: Callable[[Item], Result], item: Item) -> Result:
     """A threaded BLAS sums in another order, which would tie results to the core count."""
-    with _thread_pools().limit(limits=1):
+    with one_thread():
         return function(item)
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be found)
-
-    return ThreadpoolController()

@@ -72,9 +72,13 @@ class Preparation(BaseModel):
         return np.hstack([limited, *bent, np.isnan(chosen[:, self.gaps])])
 
 
-def skewness(values: Floats) -> float:
-    centred = values - values.mean()
-    return float(np.mean(centred * centred * centred) / (centred.std() or 1.0) ** 3)
+def skewness(values: Floats) -> Floats:
+    """Along the last axis, leaving out gaps."""
+    known = ~np.isnan(values)
+    centred = values - values.mean(axis=-1, where=known, keepdims=True)
+    squares = centred * centred
+    variance, cubed = (powers.mean(axis=-1, where=known) for powers in (squares, squares * centred))
+    return np.asarray(cubed / np.where(variance > 0, variance, 1) ** 1.5)
 
 
 def limit(X: Floats, limits: list[Limits]) -> Floats:
@@ -88,25 +92,22 @@ def limit(X: Floats, limits: list[Limits]) -> Floats:
 
 
 def _limits(X: Floats, groups: Ints) -> list[Limits]:
-    ordered, known = np.sort(X.T), np.count_nonzero(~np.isnan(X), axis=0)
+    ordered, known = np.sort(np.ascontiguousarray(X.T)), np.count_nonzero(~np.isnan(X), axis=0)
+    columns, tail = np.arange(len(known)), np.minimum(np.ceil(TAIL * known).astype(int), len(X) - 1)
+    bottom, top = ordered[columns, tail], ordered[columns, known - 1 - tail]
     lowest, highest = _fifth_most_extreme(X, ordered, groups)
-    distinct = 1 + np.count_nonzero(np.diff(ordered) > 0, axis=1)
-    limits = []
-    for column, values in enumerate(ordered):
-        values, low, high, reach, shift = values[: known[column]], lowest[column], highest[column], 0, None
-        if not low < high:  # it tells under five patients from the rest, so it gets no effect
-            limits.append(Limits(column=column, low=0, high=0))
-            continue
-        tail = int(np.ceil(TAIL * len(values)))
-        if distinct[column] > FEW_VALUES and values[tail] < values[-1 - tail]:
-            low, high, reach = values[tail], values[-1 - tail], WILD
-        width = high - low
-        step = 10 ** np.floor(np.log10(width))
-        low, high = step * np.floor((low - reach * width) / step), step * np.ceil((high + reach * width) / step)
-        if reach and values[0] >= 0 and skewness(np.clip(values, low, high)) > SKEWED:
-            positive = values[values > 0]
-            shift = float(f"{positive[int(TAIL * len(positive))]:.1g}")
-        limits.append(Limits(column=column, low=low, high=high, shift=shift))
+    usable = lowest < highest  # any other column tells under five patients from the rest, so it gets no effect
+    measured = usable & (bottom < top) & (np.count_nonzero(np.diff(ordered) > 0, axis=1) >= FEW_VALUES)
+
+    low, high = np.where(measured, [bottom, top], np.where(usable, [lowest, highest], 0))
+    step, reach = 10 ** np.floor(np.log10(np.where(usable, high - low, 1))), WILD * measured * (high - low)
+    low, high = step * np.floor((low - reach) / step), step * np.ceil((high + reach) / step)
+    limits = [Limits(column=column, low=low[column], high=high[column]) for column in columns.tolist()]
+
+    amounts = columns[measured & (ordered[:, 0] >= 0)]
+    for column in amounts[skewness(ordered[amounts].clip(low[amounts, None], high[amounts, None])) > SKEWED]:
+        positive = ordered[column, ordered[column] > 0]
+        limits[column].shift = float(f"{positive[int(TAIL * len(positive))]:.1g}")
     return limits
 
 

@@ -15,7 +15,7 @@ from medbp.network.training import TRAINERS, train
 
 MOST_ROTATED_COLUMNS = 300  # the cost of rotating grows faster than their number
 MAX_EPOCHS = 1000
-TO_THE_MINIMUM = replace(TRAINERS["lbfgs"], min_gradient=1e-5, defaults={"tolerance": 1e-12})
+TO_THE_MINIMUM = replace(TRAINERS["lbfgs"], min_gradient=1e-6, defaults={"tolerance": 1e-12})
 
 # Fits to one table: a penalty and the source of any random start in, a fitted estimator out.
 Path = Callable[[float, np.random.Generator], Any]

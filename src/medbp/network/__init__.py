@@ -39,6 +39,6 @@ def compile_kernels(announce: Callable[[], None]) -> None:
     """Compile every kernel and cache it on disk, calling `announce` first unless all are cached already."""
     with install_listener("numba:compile", FirstCompilation(announce)):
         for rows in (3, 8):  # penalised trainlm fits, on fewer and on more rows than weights, use them all
-            X = np.arange(rows)[:, None]
+            X = np.arange(rows, dtype=float)[:, None]
             BPRegressor(1, max_epochs=1, validation_fraction=0, l2=0.1, random_state=0).fit(X, X**2).predict(X)
-        BPRegressor(1, trainer="lbfgs", max_epochs=1, random_state=0).fit(X, X**2)
+        BPRegressor(1, trainer="lbfgs", max_epochs=1).path(X, X**2)(0.1, np.random.default_rng(0))

@@ -4,14 +4,23 @@ The C library's exp and tanh take one value at a time. These take a processor ve
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
-from medbp.network.compiling import Array, helper
+from medbp.network.compiling import Array, Real, helper
 
 TANH, LOGISTIC = range(2)
 ACTIVATIONS = {"tanh": TANH, "logistic": LOGISTIC}
 LN2 = math.log(2)
+
+
+@helper
+def _pade(r: Any, real: Real) -> tuple[float, float]:
+    """Padé's approximation of degree 6: for small r, exp(r) is (even + odd) / (even - odd)."""
+    square = r * r
+    even = real(1) + square * (real(5 / 44) + square * (real(1 / 792) + square * real(1 / 665280)))
+    return even, r * (real(1 / 2) + square * (real(1 / 66) + square * real(1 / 15840)))
 
 
 @helper
@@ -20,13 +29,9 @@ def _exp_as_fraction(x: float) -> tuple[float, float]:
     x = min(max(x, -700.0), 700.0)
     # exp(x) = 2^k exp(r), with k whole and r small.
     k = np.rint(x * (1 / LN2))
-    r = x - k * LN2
+    even, odd = _pade(x - k * LN2, np.float64)
     # Adding 2^52 leaves k + 1023 in the lowest bits; the shift makes that a float's exponent.
     power = np.int64(np.float64(k + (2.0**52 + 1023)).view(np.int64) << 52).view(np.float64)
-    # Padé's approximation of degree 6 gives exp(r) to within rounding.
-    square = r * r
-    even = 1 + square * (5 / 44 + square * (1 / 792 + square * (1 / 665280)))
-    odd = r * (1 / 2 + square * (1 / 66 + square * (1 / 15840)))
     return power * (even + odd), even - odd
 
 
@@ -47,15 +52,20 @@ def activate(activation: int, units: Array, rows: int) -> None:
     """Replace each unit's weighted sum by its activation. tanh(x) is (exp(2x) - 1) / (exp(2x) + 1)."""
     stretch, shift = (2.0, 1.0) if activation == TANH else (1.0, 0.0)
     for j in range(len(units)):
-        for r in range(rows):
-            numerator, denominator = _exp_as_fraction(stretch * units[j, r])
-            units[j, r] = (numerator - shift * denominator) / (numerator + denominator)
+        if isinstance(units[j, 0], np.float32) and activation == TANH:
+            for r in range(rows):  # to single precision, Padé's approximation holds as far as tanh differs from ±1
+                even, odd = _pade(min(max(units[j, r], np.float32(-9)), np.float32(9)), np.float32)
+                units[j, r] = (even + even) * odd / (even * even + odd * odd)
+        else:
+            for r in range(rows):
+                numerator, denominator = _exp_as_fraction(stretch * units[j, r])
+                units[j, r] = (numerator - shift * denominator) / (numerator + denominator)
 
 
 @helper
 def multiply_by_slope(activation: int, units: Array, deltas: Array, rows: int) -> None:
     """The chain rule through an activation a: the slope is (1 - a)(1 + a) for tanh, else (1 - a) a."""
-    shift = 1.0 if activation == TANH else 0.0
+    one, shift = units.dtype.type(1), units.dtype.type(activation == TANH)
     for j in range(len(units)):
         for r in range(rows):
-            deltas[j, r] *= (1 - units[j, r]) * (shift + units[j, r])
+            deltas[j, r] *= (one - units[j, r]) * (shift + units[j, r])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -18,6 +18,7 @@ from medbp.network.objective import Objective
 from medbp.network.options import Options, check_choice
 from medbp.network.scaling import RangeScaling
 from medbp.network.starts import SEARCHES, nguyen_widrow
+from medbp.network.threads import one_thread
 from medbp.network.training import TRAINERS, train
 
 SEARCH_EVALUATIONS = 1000
@@ -65,11 +66,12 @@ class BPEstimator(Options, BaseEstimator):
     def path(self, X: Array, y: Array) -> Callable[[float, np.random.Generator], Self]:
         """For many fits to arrays that need no checks: a function from a penalty and a generator to a fitted copy.
 
-        The penalty weighs against the summed loss: `l2` is the penalty over the number of rows.
+        The penalty weighs against the summed loss: `l2` is the penalty over the number of rows. Training is in single
+        precision, which is twice as quick, so the inputs should be standardised. Predictions are in double.
         """
         blank = copy(self)
         blank.n_features_in_ = X.shape[1]
-        fit = blank._set_up(X, y, np.random.default_rng(self.random_state))
+        fit = blank._set_up(X, y, np.random.default_rng(self.random_state), np.float32)
 
         def fitted(penalty: float, rng: np.random.Generator) -> Any:
             model = copy(blank)
@@ -112,9 +114,12 @@ class BPEstimator(Options, BaseEstimator):
 
     def _fit(self, X: Array, y: Any) -> Self:
         rng = np.random.default_rng(self.random_state)
-        return self._set_up(X, y, rng)(self, rng)
+        with one_thread():
+            return self._set_up(X, y, rng)(self, rng)
 
-    def _set_up(self, X: Array, y: Any, rng: np.random.Generator) -> Callable[[Self, np.random.Generator], Self]:
+    def _set_up(
+        self, X: Array, y: Any, rng: np.random.Generator, dtype: DTypeLike = np.float64
+    ) -> Callable[[Self, np.random.Generator], Self]:
         """Do what depends on neither the penalty nor the start. The result trains this estimator, or a copy."""
         problem = self._problem(y)
         self._check_options()
@@ -130,7 +135,7 @@ class BPEstimator(Options, BaseEstimator):
         if held.any():
             validation = Objective(architecture, X[held], targets[held])
             X, targets = X[~held], targets[~held]
-        objective = Objective(architecture, X, targets, self.l1)
+        objective = Objective(architecture, X, targets, self.l1, dtype=dtype)
 
         def fit(model: Self, rng: np.random.Generator) -> Self:
             objective.l2, objective.evaluations = float(model.l2), 0

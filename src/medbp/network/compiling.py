@@ -15,6 +15,7 @@ from numba.core import event
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+Real = Callable[[float], Any]  # np.float64 or np.float32. A bare constant would turn single precision into double.
 Integers = NDArray[np.int64]
 Function = TypeVar("Function", bound=Callable[..., Any])
 

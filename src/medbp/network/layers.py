@@ -9,7 +9,7 @@ import numpy as np
 from medbp.network.activations import ACTIVATIONS
 from medbp.network.compiling import Array
 from medbp.network.propagation import fill_outputs
-from medbp.network.tiles import TILE, aligned_zeros, to_tiles
+from medbp.network.tiles import aligned_zeros, to_tiles
 
 
 @dataclass
@@ -61,7 +61,7 @@ class Network:
         if inputs.shape[1] != sizes[0]:
             raise ValueError(f"The network takes {sizes[0]} inputs; found {inputs.shape[1]}.")
         tiles = to_tiles(inputs)
-        units = aligned_zeros(sum(sizes[1:]), TILE)
+        units = aligned_zeros(sum(sizes[1:]), tiles.shape[2])
         result = np.empty((len(inputs), sizes[-1]))
         fill_outputs(flatten(self.layers), np.array(sizes), ACTIVATIONS[self.activation], tiles, units, result)
         return result

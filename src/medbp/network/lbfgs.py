@@ -9,7 +9,7 @@ from medbp.network.compiling import Array, helper, kernel
 from medbp.network.objective import Landscape, Point
 from medbp.network.stopping import EndEpoch, Stop
 
-MEMORY = 10
+LEAST_MEMORY, MOST_MEMORY, ROWS_PER_MEMORY = 10, 30, 8  # steps; recalling them should cost less than a gradient
 TOLERANCE = 1e-7  # converged when an epoch lowers the loss by less than this × max(loss, 1)
 ENOUGH_FALL, ENOUGH_FLATTENING, MAX_TRIALS = 1e-4, 0.9, 30
 
@@ -20,7 +20,8 @@ def lbfgs(
     """`scales` is a guess at one over the curvature in each weight. Without it the first step has length 1."""
     if scales is None:
         scales = np.full_like(point.weights, 1 / math.sqrt(point.gradient.dot(point.gradient)))
-    memory, count, previous = np.empty((2, MEMORY, len(scales))), 0, point
+    depth = min(max(objective.rows // ROWS_PER_MEMORY, LEAST_MEMORY), MOST_MEMORY)
+    memory, count, previous = np.empty((2, depth, len(scales))), 0, point
     direction = np.empty_like(scales)
     while True:
         count, slope = _turn(
@@ -29,19 +30,22 @@ def lbfgs(
         if objective.l1:  # a weight may leave 0 only downhill
             direction[(point.weights == 0) & (direction * point.gradient >= 0)] = 0
             slope = float(direction.dot(point.gradient))
-        previous, point = point, _search(objective, point, direction, slope)
+        negligible = tolerance * max(point.loss, 1)
+        previous, point = point, _search(objective, point, direction, slope, negligible)
         end_epoch(point)
-        if previous.loss - point.loss <= tolerance * max(previous.loss, 1):
+        if previous.loss - point.loss <= negligible:
             raise Stop("converged")
 
 
-def _search(objective: Landscape, point: Point, direction: Array, slope: float) -> Point:
+def _search(objective: Landscape, point: Point, direction: Array, slope: float, negligible: float) -> Point:
     """Wolfe's conditions: a step so short that the loss falls as the slope promised, and so long that it flattens."""
     best, length, short, long = None, 1.0, 0.0, math.inf
     for _ in range(MAX_TRIALS):
         trial = objective.after(point, length * direction)
         fall, promised = point.loss - trial.loss, -slope * length
         if not fall > ENOUGH_FALL * max(promised, 0):
+            if best is None and 0 < promised <= negligible:  # rounding hides so small a fall
+                raise Stop("converged")
             long = length
         elif trial.gradient.dot(direction) < ENOUGH_FLATTENING * slope:
             best, short = trial, length
@@ -68,7 +72,7 @@ def _turn(
     direction: Array,
 ) -> tuple[int, float]:
     """Remember the last step and fill `direction`. Return the count of steps remembered, and the slope along it."""
-    steps, changes, size = memory[0], memory[1], len(weights)
+    steps, changes, depth, size = memory[0], memory[1], memory.shape[1], len(weights)
     curvature = scaled_square = 0.0
     for i in range(size):
         change = gradient[i] - old_gradient[i]
@@ -77,7 +81,7 @@ def _turn(
         direction[i] = -gradient[i]
     # Each pair is scaled so that step · change = 1. Where the loss does not curve upwards, all are forgotten.
     if curvature > 0:
-        newest, factor = count % MEMORY, 1 / math.sqrt(curvature)
+        newest, factor = count % depth, 1 / math.sqrt(curvature)
         for i in range(size):
             steps[newest, i] = factor * (weights[i] - old_weights[i])
             changes[newest, i] = factor * (gradient[i] - old_gradient[i])
@@ -86,14 +90,14 @@ def _turn(
         count, stretch = 0, 1.0
 
     # Nocedal's two loops: from the newest pair to the oldest, and back.
-    shares, oldest = np.empty(MEMORY), max(count - MEMORY, 0)
-    for pair in range(count - 1, oldest - 1, -1):
-        shares[pair % MEMORY] = _dot(steps[pair % MEMORY], direction)
-        _add(-shares[pair % MEMORY], changes[pair % MEMORY], direction)
+    shares, newest, known = np.empty(depth), (count - 1) % depth, min(count, depth)
+    for pair in range(newest, newest - known, -1):  # a negative index wraps round
+        shares[pair] = _dot(steps[pair], direction)
+        _add(-shares[pair], changes[pair], direction)
     for i in range(size):
         direction[i] *= stretch * scales[i]
-    for pair in range(oldest, count):
-        _add(shares[pair % MEMORY] - _dot(changes[pair % MEMORY], direction), steps[pair % MEMORY], direction)
+    for pair in range(newest - known + 1, newest + 1):
+        _add(shares[pair] - _dot(changes[pair], direction), steps[pair], direction)
     return count, _dot(gradient, direction)
 
 

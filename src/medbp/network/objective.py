@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from medbp.network.activations import ACTIVATIONS
 from medbp.network.architecture import Architecture
@@ -40,6 +41,7 @@ def _penalty(weights: Array, penalised: Array, l1: float, l2: float, gradient: A
 class Landscape(ABC):
     """What gradient descent and L-BFGS need of an objective. `evaluations` counts passes over the table."""
 
+    rows: int
     penalised: Array  # for each weight, 1 or 0
     l1 = l2 = 0.0
     evaluations = 0
@@ -63,10 +65,16 @@ class Landscape(ABC):
 
 
 class Objective(Landscape):
-    """The penalised loss of an architecture on one table."""
+    """The penalised loss of an architecture on one table. `dtype` is that of the two passes alone."""
 
     def __init__(
-        self, architecture: Architecture, inputs: Array, targets: Array, l1: float = 0.0, l2: float = 0.0
+        self,
+        architecture: Architecture,
+        inputs: Array,
+        targets: Array,
+        l1: float = 0.0,
+        l2: float = 0.0,
+        dtype: DTypeLike = np.float64,
     ) -> None:
         sizes, loss = architecture.sizes, architecture.loss
         self.rows = len(inputs)
@@ -80,8 +88,8 @@ class Objective(Landscape):
         self._lowest = lowest_sum(loss, targets) / self.terms
         self._size = count_weights(sizes)
         self._network = (np.array(sizes), ACTIVATIONS[architecture.activation], loss)
-        self._inputs, self._targets = to_tiles(inputs), to_tiles(targets)
-        units, deltas = aligned_zeros(2, sum(sizes[1:]), TILE)
+        self._inputs, self._targets = to_tiles(inputs, dtype), to_tiles(targets)
+        units, deltas = aligned_zeros(2, sum(sizes[1:]), self._inputs.shape[2], dtype=dtype)
         self._arguments = (*self._network, self._inputs, self._targets, self.rows, self.terms, units, deltas)
 
     def value(self, weights: Array) -> float:
@@ -102,7 +110,7 @@ class Objective(Landscape):
         weights, width = self._begin_pass(weights), self.architecture.sizes[0]
         for start, inputs, targets in zip(range(0, self.rows, TILE), self._inputs, self._targets, strict=True):
             rows = min(TILE, self.rows - start)
-            units[:width] = inputs
+            units[:width, :rows] = inputs[:, :rows]
             fill_factors(weights, *self._network, inputs, targets, rows, units[width:], deltas)
             yield rows
 

@@ -19,12 +19,12 @@ def _four_units(units: Array, i: int, r: int) -> Four:
 @helper
 def _four_weights(matrix: Array, j: int, i: int) -> Four:
     """Unit j's weights on units i to i + 3. Repeated units get no weight."""
-    left = matrix.shape[1] - i
+    left, zero = matrix.shape[1] - i, matrix.dtype.type(0)
     return (
         matrix[j, i],
-        matrix[j, i + 1] if left > 1 else 0.0,
-        matrix[j, i + 2] if left > 2 else 0.0,
-        matrix[j, i + 3] if left > 3 else 0.0,
+        matrix[j, i + 1] if left > 1 else zero,
+        matrix[j, i + 2] if left > 2 else zero,
+        matrix[j, i + 3] if left > 3 else zero,
     )
 
 
@@ -41,15 +41,15 @@ def _add_multiple(sums: Four, factor: float, x: Four) -> Four:
 @helper
 def weighted_sums(matrix: Array, biases: Array, source: Array, result: Array, rows: int) -> None:
     """result = matrix @ source + biases. Empty biases count as zeros."""
-    count, biased = len(result), len(biases) > 0
+    count, biased, zero = len(result), len(biases) > 0, result.dtype.type(0)
     for i in range(0, len(source), 4):
         for j in range(0, count, 2):
-            first, first_bias = _four_weights(matrix, j, i), biases[j] if biased else 0.0
+            first, first_bias = _four_weights(matrix, j, i), biases[j] if biased else zero
             if j + 1 == count:
                 for r in range(rows):
                     result[j, r] = (result[j, r] if i else first_bias) + _dot(first, _four_units(source, i, r))
                 break
-            second, second_bias = _four_weights(matrix, j + 1, i), biases[j + 1] if biased else 0.0
+            second, second_bias = _four_weights(matrix, j + 1, i), biases[j + 1] if biased else zero
             for r in range(rows):
                 x = _four_units(source, i, r)
                 result[j, r] = (result[j, r] if i else first_bias) + _dot(first, x)
@@ -59,10 +59,11 @@ def weighted_sums(matrix: Array, biases: Array, source: Array, result: Array, ro
 @helper
 def add_inner_products(left: Array, right: Array, result: Array, rows: int) -> None:
     """result += left @ right.T"""
+    zero: float = left.dtype.type(0)
     for i in range(0, len(right), 4):
         for j in range(0, len(left), 2):
             partner = min(j + 1, len(left) - 1)
-            first = second = (0.0, 0.0, 0.0, 0.0)
+            first = second = (zero, zero, zero, zero)
             for r in range(rows):
                 x = _four_units(right, i, r)
                 first = _add_multiple(first, left[j, r], x)

@@ -2,16 +2,19 @@
 
 `sizes` counts the units of each layer, inputs first. `weights` is flat: for each layer its matrix
 (units, units below), then its biases. `units` and `deltas` hold one tile's values for every unit above
-the inputs. A unit's delta is the derivative of the loss in its weighted sum.
+the inputs. A unit's delta is the derivative of the loss in its weighted sum. The passes work in the precision of
+`units`; the loss and the gradient are totalled in double precision.
 
 Nothing here checks a shape. `Network` and `Objective`, the only callers, do.
 """
+
+import numpy as np
 
 from medbp.network.activations import activate, multiply_by_slope
 from medbp.network.compiling import Array, Integers, helper, kernel
 from medbp.network.losses import curvature_root, loss_and_deltas
 from medbp.network.products import add_inner_products, weighted_sums
-from medbp.network.tiles import TILE
+from medbp.network.tiles import TILE, VECTORS
 
 
 @helper
@@ -83,14 +86,22 @@ def mean_loss(
     gradient: Array,
 ) -> float:
     """Return the summed loss over `terms`. Its gradient replaces the zeros in `gradient`, if there are any."""
-    total = 0.0
+    total, top = 0.0, _layer(deltas, sizes, len(sizes) - 1)
+    rounded = np.empty(len(weights), units.dtype)
+    for i in range(len(weights)):
+        rounded[i] = weights[i]
     for tile in range(len(inputs)):
-        rows = min(TILE, total_rows - tile * TILE)
-        outputs = forward(weights, sizes, activation, inputs[tile], units, rows)
-        total += loss_and_deltas(loss, outputs, targets[tile], _layer(deltas, sizes, len(sizes) - 1), rows)
+        # Loops are quickest over whole vectors. The rows that make those up get deltas of 0.
+        filled = min(TILE, total_rows - tile * TILE)
+        rows = filled + -filled % VECTORS
+        outputs = forward(rounded, sizes, activation, inputs[tile], units, rows)
+        total += loss_and_deltas(loss, outputs, targets[tile], top, filled)
         if len(gradient) == 0:
             continue
-        backward(weights, sizes, activation, units, deltas, rows)
+        for k in range(len(top)):
+            for r in range(filled, rows):
+                top[k, r] = 0
+        backward(rounded, sizes, activation, units, deltas, rows)
         # A weight's derivative is the delta above it times the unit below it.
         below = inputs[tile]
         for layer in range(1, len(sizes)):
@@ -98,7 +109,7 @@ def mean_loss(
             above = _layer(deltas, sizes, layer)
             add_inner_products(above, below, matrix, rows)
             for j in range(len(above)):
-                delta = 0.0
+                delta = above.dtype.type(0)
                 for r in range(rows):
                     delta += above[j, r]
                 biases[j] += delta

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from medbp.network.compiling import Array
 from medbp.network.conjugate import traincgf, trainscg
@@ -42,11 +40,6 @@ class Training:
     stop_reason: str
 
 
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
-
-
 def train(
     trainer: Trainer,
     objective: Landscape,
@@ -62,9 +55,8 @@ def train(
     progress = Progress(
         objective, validation, max_epochs, goal, trainer.min_gradient, start, start, max_failures=max_failures
     )
-    # One BLAS thread is fastest at these sizes, and rounds alike on any number of cores.
     # Overflow needs no warning: it makes a failed step or the stop reason "diverged".
-    with _blas().limit(limits=1), np.errstate(all="ignore"):
+    with np.errstate(all="ignore"):
         try:
             point = objective.at(start)
             progress.end_epoch(point)
