@@ -5,12 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from medbp.cohort.reading import read_table
+    from medbp.dataframes import compare
     from medbp.evaluation.models import Recipe
     from medbp.network import BPClassifier, BPRegressor, BPSurvival
     from medbp.replication import Replication
+    from medbp.tables.errors import InputError
 
-__all__ = ["BPClassifier", "BPRegressor", "BPSurvival", "Recipe", "Replication", "read_table"]
-_HOMES = {"Recipe": "evaluation.models", "Replication": "replication", "read_table": "cohort.reading"}
+__all__ = ["BPClassifier", "BPRegressor", "BPSurvival", "InputError", "Recipe", "Replication", "compare", "read_table"]
+_HOMES = {
+    "InputError": "tables.errors",
+    "Recipe": "evaluation.models",
+    "Replication": "replication",
+    "compare": "dataframes",
+    "read_table": "cohort.reading",
+}
 
 
 def __getattr__(name: str) -> Any:

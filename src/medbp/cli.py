@@ -134,3 +134,25 @@ def predict(
     with refusals():
         reading = {"sheet": sheet, "encoding": encoding, "decimal": decimal, "header_row": header_row}
         print(predict_table(model, table, output, **reading))
+
+
+@app.command()
+def validate(
+    model: Annotated[Path, typer.Argument(help="The model.json of a run.")],
+    table: Annotated[Path, typer.Argument(help="New patients, with the model's inputs and their outcomes.")],
+    out: Annotated[Path, typer.Option(help="The folder for the report and results.")],
+    spec: Annotated[
+        Path | None, typer.Option(help="A study.toml, if this table words its outcome differently.")
+    ] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    decimal: Decimal = None,
+    header_row: HeaderRow = None,
+) -> None:
+    """Judge the saved models, as they are, on new patients."""
+    from medbp.commands.validate import validate_model
+
+    with refusals():
+        reading = {"sheet": sheet, "encoding": encoding, "decimal": decimal, "header_row": header_row}
+        print(validate_model(model, table, out, spec, **reading))
+    print(f"Wrote {out / 'report.html'}")

@@ -55,6 +55,11 @@ def as_recipes(task: Task, models: Mapping[str, Any]) -> dict[str, Recipe]:
     """A plain estimator gets the inputs as the tuned network does."""
     if lacking := [name for name in ("baseline", *RIVALS) if name not in models]:
         raise InputError(f"The models lack {' and '.join(lacking)}, by which the comparison is judged. Put it back.")
+    for name, model in models.items():
+        if isinstance(model, type) or not (isinstance(model, Recipe) or hasattr(model, "get_params")):
+            raise InputError(
+                f'The model "{name}" is no scikit-learn estimator. Give one such as RandomForestClassifier().'
+            )
     return {
         name: model if isinstance(model, Recipe) else Recipe(estimator=task.adopt(model))
         for name, model in models.items()

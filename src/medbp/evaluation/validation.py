@@ -1,6 +1,6 @@
 """The validated arm's models: cross-validated, fitted to all rows, and tested on a second table."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -64,9 +64,9 @@ def validate(
     return Validation(cohort, comparison, final, _judge_externally(cohort, task, recipes, final, seed), further)
 
 
-def judge_on(test: Cohort, task: Task, models: Mapping[str, Callable[[Floats], Floats]]) -> Comparison:
-    """Predict a test set once, with models that are fitted already."""
-    predictions = {name: predict(test.X)[np.newaxis] for name, predict in models.items()}
+def judge_on(test: Cohort, task: Task, predicted: Mapping[str, Floats]) -> Comparison:
+    """Judge each model's predictions for a test set."""
+    predictions = {name: each[np.newaxis] for name, each in predicted.items()}
     y, one_fold = _outcome(test), np.zeros((1, len(test)), dtype=np.int64)
     weighted_y = task.for_scoring(test.X, y, test.groups)(test.X, y)  # it has a follow-up of its own
     return Comparison(task, y, test.groups, one_fold, predictions, weighted_y=weighted_y[np.newaxis])
@@ -91,4 +91,4 @@ def _judge_externally(
     shared = cohort.with_inputs(list(test.inputs))
     models, ready = models | benchmarks(shared, task), final if list(test.inputs) == list(cohort.inputs) else {}
     fitted = ready | _fit_to_all(shared, task, {name: models[name] for name in models if name not in ready}, seed)
-    return judge_on(test, task, {name: fitted[name].predict for name in models})
+    return judge_on(test, task, {name: fitted[name].predict(test.X) for name in models})

@@ -11,10 +11,11 @@ from medbp.report.style import PAPER, new_figure, wrapped
 ROW_SPLIT = "This arm splits rows, so a patient with several can be on both sides. That flatters its results."
 
 
-def cohort(summary: CohortSummary, cohort: Cohort) -> Blocks:
+def cohort(summary: CohortSummary, cohort: Cohort, sample_size: bool = True) -> Blocks:
     yield Heading(_("The patients"))
     yield from flow(cohort, "flow", _("Flow of patients."))
-    yield summary.sample_size_note
+    if sample_size:
+        yield summary.sample_size_note
     legend = [
         _("Characteristics of the patients."),
         _("Values are median [quartiles], or number (% of those with a known value)."),

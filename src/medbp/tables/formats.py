@@ -4,6 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from medbp.tables.delimited import read_delimited
@@ -49,11 +50,21 @@ def _read_parquet(path: Path, reading: Reading, wanted: Collection[str]) -> Tabl
         size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
         check_size(path, size=size, rows=about.num_rows, columns=about.num_columns)
         table = file.read()
-    columns = [_parquet_texts(column) for column in table.columns]
+    columns = [_arrow_texts(column) for column in table.columns]
     return Table(path.name, table.column_names, columns, np.arange(1, len(table) + 1), reading)
 
 
-def _parquet_texts(column: pa.ChunkedArray) -> pa.Array:
+def frame_as_table(frame: pd.DataFrame, name: str, reading: Reading) -> Table:
+    columns = [
+        _arrow_texts(pa.chunked_array([pa.array(values)]))
+        if values.dtype.kind in "iuf"
+        else texts_of(values.astype(object).where(values.notna(), None).tolist())
+        for _, values in frame.items()
+    ]
+    return Table(name, list(map(str, frame.columns)), columns, np.arange(1, len(frame) + 1), reading)
+
+
+def _arrow_texts(column: pa.ChunkedArray) -> pa.Array:
     if pa.types.is_nested(column.type) or pa.types.is_duration(column.type):
         return texts_of(column.to_pylist())
     return column.cast(pa.string()).fill_null("").combine_chunks()

@@ -128,6 +128,10 @@ class Task(ABC):
         """The prediction as one number a row."""
         return prediction
 
+    def best_guess(self, prediction: Floats) -> Floats:
+        """The one number a row by which the main metric judges."""
+        return self.headline(prediction)
+
     @property
     def when(self) -> str:
         """What must follow the name of a risk or a score, such as " to 5 years"."""

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, is_classifier
 
+from medbp.cohort import InputError
 from medbp.evaluation.boosting import BoostedAmount
 from medbp.evaluation.preparation import SKEWED, skewness
 from medbp.evaluation.ridge import Path, regression_path
@@ -137,6 +138,14 @@ class Continuous(Task):
 
     def headline(self, prediction: Floats) -> Floats:
         return prediction[:, MEAN]
+
+    def best_guess(self, prediction: Floats) -> Floats:
+        return prediction[:, MEDIAN]
+
+    def adopt(self, estimator: Estimator) -> Estimator:
+        if is_classifier(estimator):
+            raise InputError(f"{type(estimator).__name__} is a classifier, and the outcome is an amount.")
+        return estimator
 
     def codings(self, y: Floats, tuned: bool) -> list[Coding]:
         skewed = tuned and y.min() > 0 and skewness(y) > SKEWED

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.dummy import DummyClassifier
 
+from medbp.cohort import InputError
 from medbp.evaluation.boosting import BoostedRisk
 from medbp.evaluation.ridge import Path, regression_path
 from medbp.evaluation.tasks.base import TUNED_NETWORK, Estimator, Loss, Task
@@ -47,6 +48,14 @@ class Diagnosis(Task):
 
     def effective_size(self, y: Floats) -> float:
         return float(min(y.sum(), len(y) - y.sum()))
+
+    def adopt(self, estimator: Estimator) -> Estimator:
+        if not hasattr(estimator, "predict_proba"):
+            raise InputError(
+                f"{type(estimator).__name__} gives no risks, as it has no predict_proba. "
+                "Wrap a classifier in scikit-learn's CalibratedClassifierCV."
+            )
+        return estimator
 
     def predict(self, estimator: Estimator, X: Floats) -> Floats:
         if hasattr(estimator, "predict_proba"):
