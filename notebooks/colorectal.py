@@ -21,22 +21,19 @@ quick: bool = False
 jobs: int = -1  # processes; -1 for all cores, or one for a quick run of a small table
 scheduler: str = ""  # a Dask scheduler's address
 repeats: int = 0  # of the cross-validation; 0 chooses by the number of rows
-reruns: int = 0  # draws at each of the paper's sample sizes; 0 means 40
-hidden: list[int] = [5, 8, 10, 12, 15]
-penalty: float = 0.001  # the strength of the L1 and L2 variants
+reruns: int = 0  # samples at each of the paper's sizes; 0 means 20
+hidden: list[int] = [5, 8, 10, 12, 15]  # the sizes to compare; the main network has 10 if listed, or else the first
+trainer: str = "traingdx"
+activation: str = "logistic"
+epochs: int = 1000  # at most
+penalty: float = 0.001  # on the weights
 
 # %%
-from sklearn.pipeline import make_pipeline
-from sklearn.svm import SVC
-
 from medbp import BPRegressor, Replication
-from medbp.evaluation.budget import choose_reruns
-from medbp.papers import load_paper
-from medbp.studies.colorectal import comparisons, examples, fits, follow_up, single, stress
-from medbp.studies.colorectal.cleaning import paper_cleaning
-from medbp.studies.colorectal.experiment import Repeated, draws
-from medbp.studies.colorectal.models import ClassOnly, Cox, Logistic, NoPredictors, PaperNetwork, fusion, paper_recipe
-from medbp.studies.colorectal.records import Records, cleaning_table
+from medbp.studies.colorectal import case_figures, cases, experiment, figures, harder_data
+from medbp.studies.colorectal.cleaning import Cleaning
+from medbp.studies.colorectal.models import Cox, Logistic, NoPredictors, PaperNetwork, paper_recipe
+from medbp.studies.colorectal.records import Records
 
 # %% [markdown]
 # ## The cohort
@@ -45,117 +42,113 @@ from medbp.studies.colorectal.records import Records, cleaning_table
 # last contact is **censored**: we know only that the life was longer than the time recorded.
 
 # %%
-report = Replication(spec, out, seed, quick, jobs, scheduler, repeats)
-cohort = report.cohort
+study = Replication(spec, out, seed, quick, jobs, scheduler, repeats)
+cohort, facts = study.cohort, study.paper.facts
 
 # %% [markdown]
 # ## As published
 #
-# The paper removes duplicates, drops inputs that are over 30% missing, fills other gaps with the mean or mode, and
-# pulls outliers in to the box plot's fences. It keeps 15 inputs by information gain and scales them to [0, 1]. All
-# this happens before the rows are split. Its largest stated sample is 500, so this arm takes 1,000 rows at most.
+# The paper's network has ten logistic hidden nodes and two linear outputs, one for the time and one for recurrence.
+# It is trained by gradient descent with momentum and an adaptive rate, with three refinements: a penalty on the
+# weights, starting weights found by a genetic algorithm and a particle swarm, and a validation set. The paper gives
+# no settings for these three, so the numbers are ours.
 
 # %%
-facts = load_paper("colorectal").facts
-everyone = Records.of(cohort)
-records = everyone.draw(200 if quick else 1000, seed)
-cleaning = paper_cleaning(inputs=15)
+nodes = 10 if 10 in hidden else hidden[0]
+layers = BPRegressor(nodes, activation=activation, trainer=trainer, max_epochs=epochs, scale=False, l2=penalty)
+layers.set_params(start="ga_pso", start_range=0.5, search_evaluations=400, validation_fraction=0.15, max_failures=50)
+network = PaperNetwork(study.as_published(layers, hidden=hidden))
+
+# %% [markdown]
+# First the paper fills gaps with the mean or mode, and pulls outliers in to the box plot's fences (**winsorising**).
+# It keeps 15 inputs by **information gain**, which measures how much an input tells about the outcome, and scales them
+# to [0, 1]. Its largest stated sample is 500, so we take 1,000 patients at most.
+
+# %%
+records = Records.of(cohort).draw(200 if quick else 1000, seed)
+cleaning = Cleaning(inputs=15)
 cleaned = records.cleaned(cleaning)
-passes, seeds = (1, 2) if quick else (3, 10)  # of five folds; of single fits
-
-fits.show_cleaning(report, records, cleaning_table(records, cleaning))
-fits.show_restored(report, single.restored_gain(records, cleaning, passes, seed), records.limit)
+study.show(figures.cleaning(study.record("published.cleaning", records.cleaning_table(cleaning)), records))
 
 # %% [markdown]
-# The traditional models come first. Cox regression screens the inputs, and logistic regression gives odds ratios.
-
-# %%
-fits.show_regressions(report, single.regression_tables(records, cleaning))
-
-# %% [markdown]
-# ## The network against other models
+# ## The network against regression
 #
-# Ten logistic units feed two linear outputs, one for the time and one for recurrence. Gradient descent with momentum
-# and an adaptive rate runs for 1,000 epochs. Every model meets the same five folds, among them the fusion with a
-# support vector machine (SVM) that the paper cites.
+# Every model meets the same five folds, and calls a risk above 0.5 a recurrence. **Accuracy** is the share of right
+# calls, **recall** the share of recurrences that are found, and **precision** the share of calls of recurrence that
+# are right. **F1** combines the last two. Logistic regression gives no time, so linear regression gives its time.
 
 # %%
-layers = BPRegressor(hidden=(10,), activation="logistic", trainer="traingdx", max_epochs=1000)
-layers.set_params(start="uniform", start_range=0.5, validation_fraction=0, scale=False)
-network, cox = PaperNetwork(layers), Cox(records.limit)
-three = {"network": network, "cox": cox, "logistic": Logistic()}
-screened = Cox(records.limit, screened=True)
-others = {"screened": screened, "svm": ClassOnly(SVC()), "fusion": fusion(layers), "none": NoPredictors()}
-
-runs = Repeated.run(cleaned, three, 1 if quick else 20, seed).beside(Repeated.run(cleaned, others, passes, seed))
-comparisons.show_models(report, runs, facts)
+passes, fits = repeats or (1 if quick else 5), 2 if quick else 10
+rivals = {"network": network, "logistic": Logistic(), "cox": Cox(records.limit)}
+found = study.record("published.models", experiment.compare(cleaned, rivals | {"none": NoPredictors()}, passes, seed))
+study.show(figures.models(found, network.network, records, facts))
 
 # %% [markdown]
 # ## At the paper's sample sizes
 #
-# The paper also reports one experiment each on 100, 300 and 500 patients. We draw samples of those sizes again and
-# again, and clean and cross-validate each, to see what luck alone can do.
+# The paper also reports one experiment each on 100 and 500 patients. We draw samples of those sizes again and again,
+# and clean and cross-validate each, to see what luck alone can do.
 
 # %%
-times = choose_reruns(40, quick=quick, asked=reruns)
-samples = {
-    int(size): draws(everyone, int(size), cleaning, {name: three[name] for name in models}, times, seed)
-    for size, models in facts["sizes"].items()
-    if int(size) <= len(everyone)
-}
-comparisons.show_sizes(report, samples, facts)
+sizes, times = [int(size) for size in facts["sizes"] if int(size) <= len(records)], study.times(20, asked=reruns)
+samples = {size: experiment.draws(records, size, cleaning, rivals, times, seed) for size in sizes}
+study.show(figures.sizes(study.record("published.sizes", samples), records, facts))
+
+# %% [markdown]
+# With 300 patients, it compares how closely the models fit their own training data. A closer fit there need not mean
+# better predictions for anyone else.
+
+# %%
+fitted = {"network": network, "plain": network.plain(), "logistic": Logistic()}
+fit = experiment.training_fit(records, facts["training_fit"]["patients"], cleaning, fitted, fits, seed)
+study.show(figures.training_fit(study.record("published.training_fit", fit)))
 
 # %% [markdown]
 # ## Variants of the network
 #
-# The paper chose ten hidden nodes by trial and error. Here each size gets the same folds.
+# To see what each refinement does, we leave it out. The plain network has none of the three.
 
 # %%
-sizes = {str(size): network.variant(hidden=(size,)) for size in hidden}
-comparisons.show_hidden(report, Repeated.run(cleaned, sizes, passes, seed), chosen=10)
+found = experiment.compare(cleaned, {"network": network} | network.variants(), passes, seed)
+study.show(figures.variants("variants", study.record("published.variants", found), "Variants of the network"))
 
 # %% [markdown]
-# It also names penalties on the weights, and a search for starting weights by a genetic algorithm and a particle
-# swarm. The fair rival of that search is the best of as many random starts. A last variant cleans inside each fold,
-# so that the held-out rows have no say in which inputs are kept.
+# The paper chose its number of hidden nodes by trial and error. Here each size gets the same folds.
 
 # %%
-penalised = {"l1": network.variant(l1=penalty), "l2": network.variant(l2=penalty)}
-starts = {"network": network} | {
-    search: network.variant(start=search, search_evaluations=1000) for search in ("restarts", "ga_pso")
-}
-variants = Repeated.run(cleaned, starts | penalised, passes, seed)
-inside = Repeated.run(records, {"inside": make_pipeline(cleaning, network)}, passes, seed)
-errors = single.training_errors(cleaned, starts, seeds, seed)
-comparisons.show_variants(report, variants.beside(inside), errors)
+others = {f"{size} nodes": network.variant(hidden=size) for size in hidden if size != nodes}
+found = study.record("published.hidden", experiment.compare(cleaned, {"network": network} | others, passes, seed))
+study.show(figures.variants("hidden-nodes", found, f"Other sizes than {nodes} hidden nodes"))
 
 # %% [markdown]
 # ## Harder data, simulated
 #
-# The paper says that a network copes better than regression with hundreds of correlated inputs, with missing values
-# and with noise. We add each in turn. None of the three models is tuned for it.
+# The paper says that a network copes better than logistic regression with hundreds of correlated inputs, with missing
+# values and with noise. We add each in turn. Neither model is tuned for it.
 
 # %%
-added = 50 if quick else 200
-harder = {
-    "inputs": stress.with_inputs(cleaned, added, seed),
-    "gaps": stress.with_gaps(records, 0.2, seed).cleaned(cleaning),
-    "noise": stress.with_noise(cleaned, 1.0, seed),
+tables = {
+    "inputs": harder_data.with_inputs(cleaned, 200, seed),
+    "gaps": harder_data.with_gaps(records, 0.2, seed).cleaned(cleaning),
+    "noise": harder_data.with_noise(cleaned, 1.0, seed),
 }
-labels = {"plain": "As it is", "inputs": f"{added} more inputs", "gaps": "20% blanked", "noise": "Noise of 1 SD"}
-stressed = {name: Repeated.run(table, three, passes, seed) for name, table in harder.items()}
-follow_up.show_stress(report, {"plain": runs} | stressed, labels)
+labels = {"inputs": "200 more inputs", "gaps": "20% of values blanked", "noise": "Noise of one standard deviation"}
+three = {"network": network, "logistic": Logistic(), "none": NoPredictors()}
+harder = {name: experiment.compare(table, three, passes, seed) for name, table in tables.items()}
+study.show(figures.harder_data(study.record("published.harder_data", harder), labels, records))
 
 # %% [markdown]
 # ## Single patients
 #
-# The paper follows four patients through the network and Cox regression; the spec's `cases` can name any. SHAP then
-# shares a prediction out among the inputs, for the cohort as a whole and for one patient.
+# The paper follows four patients through the network and Cox regression; the spec's `cases` can name any. **SHAP**
+# then shares a prediction out among the inputs, for the cohort as a whole and for the first four patients.
 
 # %%
-cases = examples.predict_cases(cohort, records, cleaning, {"network": network, "cox": cox}, seed)
-fits.show_cases(report, cases, facts["cases"])
-fits.show_explanation(report, examples.explain_network(cohort, records, cleaning, network, seed))
+three = {"network": network, "plain": network.plain(), "cox": Cox(records.limit)}
+ours = study.record("published.cases", cases.predict_cases(cohort, records, cleaning, three, fits, seed))
+study.show(case_figures.predictions(ours, cases.printed_cases(cohort, facts), records))
+explanation = cases.explain_network(cohort, records, cleaning, network, fits, seed)
+study.show(case_figures.shap(study.record("published.shap", explanation)))
 
 # %% [markdown]
 # ## What ignoring censoring does
@@ -164,8 +157,8 @@ fits.show_explanation(report, examples.explain_network(cohort, records, cleaning
 # patients were lost to follow-up. Nobody's life changes, so a sound model's predictions should not either.
 
 # %%
-lives = stress.predicted_lives(cleaned, network, [0, 0.25, 0.5, 0.75], seeds, seed)
-follow_up.show_censoring(report, lives, cleaned.limit)
+lives = harder_data.predicted_lives(cleaned, network, [0, 0.25, 0.5, 0.75], fits, seed)
+study.show(figures.censoring(study.record("published.censoring", lives), cleaned.limit))
 
 # %% [markdown]
 # ## Validated
@@ -173,19 +166,20 @@ follow_up.show_censoring(report, lives, cleaned.limit)
 # The models now meet the same repeated folds, with every fitted step inside them. The tuned network is `BPSurvival`,
 # whose loss respects censoring and whose hazards need not be proportional. All are judged up to the spec's **horizon**,
 # the time for which a risk is wanted. **Discrimination** comes first: Harrell's C is the chance that, of two patients,
-# the one who dies first, and before the horizon, was given the higher risk.
+# the one who dies first, and before the horizon, was given the higher risk. The paper's network gives no risk of death,
+# so a Cox fit to its training predictions turns its output into one.
 
 # %%
-death = report.validate(report.models(paper_recipe(cleaning, network, cohort, cohort)))
-report.display("discrimination")
-follow_up.show_curve_source(report)
+models = study.models(paper_network=paper_recipe(cleaning, network, cohort, cohort))
+validation = study.validate(models)
+study.display("discrimination")
 
 # %% [markdown]
 # **Calibration** asks whether a risk means what it says: of the patients given 20%, a fifth should die by the horizon.
 # **Net benefit** asks whether acting on the risk does more good than harm, at each threshold for acting.
 
 # %%
-report.display("calibration", "net benefit")
+study.display("calibration", "net benefit")
 
 # %% [markdown]
 # ## Other patients, subgroups and inputs
@@ -195,7 +189,7 @@ report.display("calibration", "net benefit")
 # time; a small P for proportional hazards says that one does not.
 
 # %%
-report.display("details")
+study.display("details")
 
 # %% [markdown]
 # ## Recurrence
@@ -205,13 +199,13 @@ report.display("details")
 
 # %%
 if cohort.recurrence:
-    report.validate(report.models(paper_recipe(cleaning, network, cohort, cohort.recurrence)), "recurrence")
-    report.display(endpoint="recurrence")
+    study.validate(study.models(paper_recipe(cleaning, network, cohort, cohort.recurrence)), "recurrence")
+    study.display(endpoint="recurrence")
 
 # %% [markdown]
 # ## Methods and files
 #
-# The last step writes report.html, results.json, model.json, the figures and the tables to `out`.
+# The last step writes the reports, the results, the model, the figures and the tables to `out`.
 
 # %%
-report.save()
+study.save()

@@ -5,18 +5,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from medbp.evaluation.risk_groups import kaplan_meier, risk_groups
-from medbp.studies.colorectal.competing import competing_deaths
+from lifelines import AalenJohansenFitter, KaplanMeierFitter
 
 from medbp.cohort import load_cohort
 from medbp.evaluation.comparison import Comparison, cross_validate
 from medbp.evaluation.explanation import explain
 from medbp.evaluation.models import rivals
+from medbp.evaluation.survival_findings import competing_events, incidence_curve, risk_groups
 from medbp.evaluation.tasks import Survival
 from medbp.papers import load_paper
-from medbp.studies.colorectal import examples
-from medbp.studies.colorectal.cleaning import paper_cleaning
-from medbp.studies.colorectal.models import Cox
+from medbp.studies.colorectal import cases
+from medbp.studies.colorectal.cleaning import Cleaning
+from medbp.studies.colorectal.models import Cox, Logistic
 from medbp.studies.colorectal.records import Records
 
 TRIAL = Path(__file__).parents[3] / "data" / "colon-trial"
@@ -47,7 +47,6 @@ def test_codes_units_and_duplicates_leave_the_records_unchanged(trial, tmp_path,
     cohort = rewritten(tmp_path, pd.concat([table, table[:9]]), ('"dead"', str(dead)), weeks, visits)
     ours, expected = Records.of(cohort), Records.of(trial)
     np.testing.assert_allclose(ours.y, expected.y)
-    assert ours.horizon == pytest.approx(expected.horizon) == pytest.approx(60, abs=0.01)
     assert ours.y[0].tolist() == pytest.approx([1521 / 30.4375, 1, 968 / 30.4375, 1])
 
 
@@ -55,37 +54,48 @@ def test_a_time_rounded_in_another_unit_is_still_the_time_of_death(tmp_path):
     table = pd.read_csv(TRIAL / "table.csv")
     table["recurrence_days"] = (table["recurrence_days"] / 7).round(1)
     cohort = rewritten(tmp_path, table, ('"yes"\nunit = "days"\nhorizon = 1826', '"yes"\nunit = "weeks"'))
-    found = competing_deaths(Records.of(cohort))
-    assert (found.deaths, found.censored_at_death, found.followed_after_death) == (38, 38, 0)
+    assert cohort.recurrence.competing_events == 38
 
 
 def test_cases_are_flagged_and_need_a_public_spec(trial, tmp_path):
     private = rewritten(tmp_path, pd.read_csv(TRIAL / "table.csv"), ("public = true", ""))
-    shown, hidden = (
-        examples.predict_cases(cohort, Records.of(cohort), paper_cleaning(15), {"cox": Cox(90)}, 0)
-        for cohort in (trial, private)
-    )
-    assert shown.index[shown["outside"] != ""].tolist() == ["A", "C", "D"]
+    records, cleaning, facts = Records.of(trial), Cleaning(15), load_paper("colorectal").facts
+    shown, hidden = (cases.predict_cases(each, records, cleaning, {"cox": Cox(90)}, 1, 0) for each in (trial, private))
+    assert shown["case"][shown["unusual"] != ""].tolist() == ["A", "C", "D"]
     assert hidden.empty
-    printed = load_paper("colorectal").facts["cases"]
-    assert examples.are_the_papers(trial, printed)
-    assert not examples.are_the_papers(trial, printed | {"age": [1, 2, 3, 4]})
+    assert list(cases.explain_network(private, records, cleaning, Logistic(), 1, 0).patients) == ["Synthetic"]
+    assert len(cases.printed_cases(trial, facts)) == 4
+    assert cases.printed_cases(trial, {"cases": facts["cases"] | {"age": [1, 2, 3, 4]}}).empty
+
+
+def test_each_patients_shap_values_add_up_to_that_patients_prediction(trial):
+    records, cleaning = Records.of(trial), Cleaning(15)
+    found = cases.explain_network(trial, records, cleaning, Logistic(), 2, 0)
+    predicted = cases.predict_cases(trial, records, cleaning, {"linear": Logistic()}, 1, 0)["linear_months"]
+    assert (found.average + found.patients.sum()).tolist() == pytest.approx([each.estimate for each in predicted])
 
 
 def test_shap_gives_a_linear_models_own_terms():
     X, weights = np.random.default_rng(0).normal(size=(40, 12)), np.arange(12.0)
-    found = explain(lambda rows: rows @ weights, X, np.ones(12), [*"abcdefghij", "k", "k"], seed=0)
+    found = explain(lambda rows: rows @ weights, X, np.ones((1, 12)), [*"abcdefghij", "k", "k"], seed=0)
     terms = weights * (1 - X.mean(axis=0))
-    assert found.patient.sort_index().tolist() == pytest.approx([*terms[:10], terms[10:].sum()], abs=1e-8)
-    assert found.average + found.patient.sum() == pytest.approx(found.prediction)
-    assert found.ranking.index[[0, -1]].tolist() == ["k", "a"]
+    assert found[0].tolist() == pytest.approx([*terms[:10], terms[10:].sum()], abs=1e-8)
 
 
-def test_kaplan_meier_matches_r_and_stops_with_the_patients(trial):
-    at_horizon, too_late = kaplan_meier(trial.y, np.array([1826.0, 3320.0]))
-    assert at_horizon.estimate == pytest.approx(0.5644174)
-    assert at_horizon.low < at_horizon.estimate < at_horizon.high
+def test_the_risk_of_death_matches_r_and_stops_with_the_patients(trial):
+    at_horizon, too_late = (incidence_curve(trial.y, horizon)[-1] for horizon in (1826.0, 3320.0))
+    assert at_horizon.estimate == pytest.approx(1 - 0.5644174)
     assert np.isnan(too_late.estimate)
+
+
+def test_competing_deaths_match_lifelines():
+    life, free, seen = np.random.default_rng(0).exponential([[40], [40], [80]], (3, 300))
+    time, first = np.min([seen, free, life], axis=0), np.argmin([seen, free, life], axis=0)
+    found = competing_events(np.column_stack([time, first]), 30)
+    incidence = AalenJohansenFitter(calculate_variance=False).fit(time, first, 1).cumulative_density_
+    assert found.risk == pytest.approx(incidence.loc[:30].iloc[-1, 0])
+    assert found.risk_if_censored == pytest.approx(1 - KaplanMeierFitter().fit(time, first == 1).predict(30))
+    assert found.count == ((first == 2) & (time <= 30)).sum()
 
 
 def test_tied_risks_make_one_group(trial):
@@ -100,7 +110,7 @@ def test_the_tuned_network_keeps_up_with_cox_in_the_trial(trial):
     assert 0.655 < comparison.main_score("regression").estimate < 0.675
     assert comparison.difference().estimate > -0.01
     low, middle, high = risk_groups(comparison, "tuned_network").iloc[-1]
-    assert low.estimate > middle.estimate > high.estimate
+    assert low.estimate < middle.estimate < high.estimate
 
 
 @pytest.mark.parametrize("hazards", ["non-linear", "crossing"])

@@ -1,32 +1,35 @@
 """The colorectal paper's cleaning, models and experiments, against planted truths and other software."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from lifelines import AalenJohansenFitter, KaplanMeierFitter
-from medbp.studies.colorectal.competing import competing_events
-from sklearn.metrics import f1_score, mutual_info_score, r2_score, recall_score
-from sklearn.pipeline import make_pipeline
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.metrics import f1_score, mean_squared_error, mutual_info_score, precision_score, r2_score, recall_score
 
 from medbp import BPRegressor
 from medbp.papers import load_paper
-from medbp.papers.verdicts import audit
-from medbp.studies.colorectal import stress
-from medbp.studies.colorectal.audit import counts_exist, implied_prevalence
-from medbp.studies.colorectal.cleaning import InformationGain, Repair, paper_cleaning
-from medbp.studies.colorectal.experiment import Repeated, five_folds, measures
-from medbp.studies.colorectal.models import Cox, Logistic, NoPredictors, PaperCurves, PaperNetwork, fusion
-from medbp.studies.colorectal.records import Records, cleaning_table
+from medbp.papers.verdicts import audit, judge
+from medbp.report.formats import plain
+from medbp.studies.colorectal import experiment, figures, harder_data
+from medbp.studies.colorectal.audit import counts_exist, f1_fits, implied_prevalence
+from medbp.studies.colorectal.cleaning import Cleaning, information_gain
+from medbp.studies.colorectal.models import Cox, Logistic, NoPredictors, PaperCurves, PaperNetwork
+from medbp.studies.colorectal.records import Records
 
-LAYERS = BPRegressor(10, activation="logistic", trainer="traingdx", validation_fraction=0, random_state=0)
+PAPER = load_paper("colorectal")
+NETWORK = PaperNetwork(BPRegressor(**PAPER.settings | {"hidden": 10}, random_state=0))
 NAN = np.nan
 
 
 def records_of(X, y):
     names = np.array([f"x{place}" for place in range(X.shape[1])])
-    return Records(X, y, np.arange(len(X)), names, names)
+    return Records(X, y, names, names)
+
+
+def last_row_repaired(X):
+    fitted = Cleaning(15).fit(X, np.zeros((len(X), 2)))
+    return (fitted.least_ + fitted.span_ * fitted.transform(X)[-1]).tolist()
 
 
 def planted(rows=300, columns=3, effect=1.0):
@@ -40,19 +43,25 @@ def planted(rows=300, columns=3, effect=1.0):
 def test_gaps_take_the_mean_or_the_commonest_category():
     # A number, then a category of three levels whose commonest has no majority.
     X = np.array([[1, 0, 0], [2, 0, 0], [3, 1, 0], [4, 1, 0], [5, 0, 1], [6, 0, 1], [14, 0, 1], [NAN, NAN, NAN]])
-    assert Repair().fit_transform(X)[-1].tolist() == [5, 0, 1]
+    assert last_row_repaired(X) == [5, 0, 1]
 
 
 def test_only_continuous_columns_are_winsorised():
     X = np.column_stack([[*range(1, 13), 650], [0] * 12 + [1], [3] * 11 + [1, 4]]).astype(float)
-    assert Repair().fit_transform(X)[-1].tolist() == [10 + 1.5 * (10 - 4), 1, 4]
+    assert last_row_repaired(X) == [10 + 1.5 * (10 - 4), 1, 4]
 
 
-def test_a_column_is_dropped_above_30_per_cent_missing():
-    records = planted(100)
-    records.X[:30, 1], records.X[:31, 2] = NAN, NAN
-    assert cleaning_table(records, paper_cleaning(15))["kept"].to_dict() == {"x0": True, "x1": True, "x2": False}
-    cleaned = records.cleaned(paper_cleaning(1))
+def test_a_column_is_dropped_above_30_per_cent_missing_if_it_matters_little():
+    records = planted(400, columns=5, effect=2)
+    records.X[:, 1:3] += records.X[:, [0]]
+    records.X[:, 3:] = 1
+    records.X[:124, 0], records.X[:120, 3], records.X[:124, 4] = NAN, NAN, NAN
+    table = records.cleaning_table(Cleaning(15))
+    assert table.index[~table["kept"]].tolist() == ["x4"]
+
+
+def test_the_most_telling_column_is_kept_and_scaled():
+    cleaned = planted().cleaned(Cleaning(1))
     assert cleaned.names.tolist() == ["x0"]
     assert (cleaned.X.min(), cleaned.X.max()) == pytest.approx((0, 1))
 
@@ -63,93 +72,115 @@ def test_information_gain_matches_scikit_learn():
     columns = [x, x > 1, x > -1.5, 0 * x]
     bins = [np.argsort(np.argsort(x)) // 50, *columns[1:3], np.zeros(200, dtype=int)]
     expected = [mutual_info_score(died, each) / np.log(2) for each in bins]
-    assert InformationGain(1).scores(np.column_stack(columns), records.y) == pytest.approx(expected)
+    assert information_gain(np.column_stack(columns), died == 1) == pytest.approx(expected)
 
 
 def test_measures_match_scikit_learn():
     y = planted().y
     predicted = y[:, [0, 3]] + np.random.default_rng(1).normal(size=(len(y), 2)) * [10, 0.6]
-    found, called = measures(y, predicted), predicted[:, 1] > 0.5
+    found, called = experiment.measures(y, predicted), predicted[:, 1] > 0.5
     assert found["recall"].value == pytest.approx(recall_score(y[:, 3], called))
     assert found["f1"].value == pytest.approx(f1_score(y[:, 3], called))
-    assert found["r2"].value == pytest.approx(r2_score(y[:, 0], predicted[:, 0]))
+    assert found["precision"].value == pytest.approx(precision_score(y[:, 3], called))
+    assert found["mse"].value == pytest.approx(mean_squared_error(y[:, 0], predicted[:, 0]))
+
+
+def test_the_regressions_and_their_training_fit_match_scikit_learn():
+    records, cleaning = planted(), Cleaning(15)
+    X, y = records.cleaned(cleaning).X, records.y
+    months, risk = (
+        LinearRegression().fit(X, y[:, 0]).predict(X),
+        LogisticRegression(C=50).fit(X, y[:, 3]).predict_proba(X),
+    )
+    assert Logistic().fit(X, y).predict(X) == pytest.approx(np.column_stack([months, risk[:, 1]]), rel=0.01)
+    fit = experiment.training_fit(records, 300, cleaning, {"network": Logistic(), "none": NoPredictors()}, 2, seed=0)
+    assert fit.lead["none"].estimate == pytest.approx(r2_score(y[:, 0], months), abs=1e-4)
+    assert fit.curves.index.tolist() == pytest.approx(np.sort(y[:, 0]).reshape(10, 30).mean(axis=1), abs=0.051)
 
 
 def test_every_model_finds_a_planted_signal_beside_constant_and_separating_columns():
     records = planted(200, effect=2)
     records.X[:, 2] = 1
     separating = np.arange(200) == np.flatnonzero(records.y[:, 3])[0]
-    records = replace(records, X=np.column_stack([records.X, separating]))
-    models = {
-        "network": PaperNetwork(LAYERS),
-        "cox": Cox(60),
-        "screened": Cox(60, screened=True),
-        "logistic": Logistic(),
-        "fusion": fusion(LAYERS),
+    records = records_of(np.column_stack([records.X, separating]), records.y)
+    for model in (NETWORK, Cox(60), Logistic()):
+        lead = experiment.compare(records.cleaned(Cleaning(15)), {"network": model, "none": NoPredictors()}, 1, 0).lead
+        assert lead["accuracy"]["none"].low > 0
+        assert lead["mse"]["none"].high < 0.8
+
+
+@pytest.mark.parametrize(("u_shaped", "verdict"), [(True, "consistent on stand-in"), (False, "not seen on stand-in")])
+def test_the_claimed_leads_are_seen_only_where_they_are_planted(u_shaped, verdict):
+    """Regression cannot follow a risk that is high at both ends of an input."""
+    X = np.random.default_rng(0).uniform(-1, 1, (600, 1))
+    ill = (np.abs(X[:, 0]) > 0.5) if u_shaped else X[:, 0] > 0
+    months = (np.where(ill, 20, 60) if u_shaped else 40 - 20 * X[:, 0]) + np.random.default_rng(1).uniform(-15, 15, 600)
+    records, cleaning = records_of(X, np.column_stack([months, np.ones(600), months, ill])), Cleaning(15)
+    network = NETWORK.plain().variant(trainer="trainlm", max_epochs=30, hidden=4)
+    models = {"network": network, "cox": Cox(80), "logistic": Logistic()}
+    published = {
+        "models": experiment.compare(records.cleaned(cleaning), models, 2, seed=0),
+        "sizes": {size: experiment.draws(records, size, cleaning, models, 4, seed=0) for size in (100, 500)},
     }
-    runs = Repeated.run(records, models | {"none": NoPredictors()}, 1, seed=0)
-    assert all(runs.difference(model, "none", "accuracy").low > 0 for model in models)
-    assert all(runs.table["r2"][model].estimate > 0.3 for model in models if model != "fusion")
+    ids = ("lead-over-cox", "f1", "accuracy-100", "accuracy-500", "mse-500")
+    paper = PAPER.model_copy(update={"claims": [claim for claim in PAPER.claims if claim.id in ids]})
+    judged = judge(paper, {"colon-trial": {"published": plain(published)}})
+    assert {each.claim.id: each.verdict for each in judged} == dict.fromkeys(ids, verdict)
 
 
-def test_screening_drops_an_idle_input():
-    records = planted(columns=2)
-    # Each patient has a twin who differs only in the sign of the idle input, so that input's effect is nil.
-    X, y = np.vstack([records.X, records.X * [1, -1]]), np.tile(records.y[:, :2], (2, 2))
-    fit = Cox(60, screened=True).fit(X, y)
-    assert (fit.death_.coef_ != 0).tolist() == [True, False]
+def test_the_variants_leave_out_one_refinement_each():
+    whole = NETWORK.network.get_params()
+    changed = {
+        name: {key for key, value in variant.network.get_params().items() if value != whole[key]}
+        for name, variant in NETWORK.variants().items()
+    }
+    assert (changed["no_penalty"], changed["no_validation"]) == ({"l2"}, {"validation_fraction"})
+    assert changed["plain"] == changed["no_penalty"] | changed["no_validation"] | changed["random_start"]
+    assert "l1" not in NETWORK.variant(trainer="trainlm").variants()
 
 
-def test_selecting_before_the_folds_finds_signal_in_noise_and_selecting_inside_does_not():
-    noise, cleaning = planted(120, columns=600, effect=0), paper_cleaning(15)
-    noise = replace(noise, y=noise.y[:, [0, 1, 0, 1]])
-    before = five_folds(noise.cleaned(cleaning), {"model": Logistic()}, 0)["model"]
-    inside = five_folds(noise, {"model": make_pipeline(cleaning, Logistic())}, 0)["model"]
-    assert before.values()["accuracy"] > inside.values()["accuracy"] + 0.08
+@pytest.mark.parametrize("rivals", [{}, {"cox": Cox(60), "mine": Logistic()}])
+def test_a_small_wide_gappy_table_is_shown_with_any_models(rivals):
+    records, cleaning = planted(20, columns=60), Cleaning(15)
+    records.X[np.random.default_rng(0).random(records.X.shape) < 0.5] = NAN
+    records.X[:, 0], records.y[2:, 3] = NAN, 0
+    models = {"network": NETWORK.variant(max_epochs=5)} | rivals
+    found = experiment.compare(records.cleaned(cleaning), models, 1, seed=0)
+    blocks = [
+        *figures.models(found, NETWORK.network, records, PAPER.facts),
+        *figures.variants("variants", found, "Variants"),
+        *figures.harder_data({"gaps": found}, {}, records),
+        *figures.sizes({100: experiment.draws(records, 20, cleaning, models, 2, 0)}, records, PAPER.facts),
+        *figures.training_fit(experiment.training_fit(records, 300, cleaning, models, 2, 0)),
+    ]
+    (table,) = (block for block in blocks if getattr(block, "name", "") == "published-models")
+    assert len(table.rows) == len(models)
 
 
 @pytest.mark.parametrize("recurrence", [False, True])
 def test_the_borrowed_curve_follows_its_own_endpoint(recurrence):
     records = planted()
     y = np.hstack([records.y, records.y[:, 2:] if recurrence else records.y[:, :2]])
-    risk = PaperCurves(PaperNetwork(LAYERS), 30, recurrence).fit(records.X, y).predict_incidence(records.X)[:, -1]
+    risk = PaperCurves(NETWORK, 30, recurrence).fit(records.X, y).predict_incidence(records.X)[:, -1]
     assert np.corrcoef(risk, records.X[:, int(recurrence)])[0, 1] > 0.8
 
 
 def test_lost_patients_shorten_only_the_papers_predictions():
-    lives = stress.predicted_lives(planted(500), PaperNetwork(LAYERS), [0, 0.75], 2, seed=0)
+    lives = harder_data.predicted_lives(planted(500), NETWORK, [0, 0.75], 2, seed=0)
     whole, short = lives.map(lambda interval: interval.estimate).to_dict("records")
     assert short["network"] < 0.6 * whole["network"]
     assert short["cox"] == pytest.approx(whole["cox"], rel=0.08)
-    assert short["bp_survival"] == pytest.approx(whole["bp_survival"], rel=0.08)
+    assert short["censored"] == pytest.approx(whole["censored"], rel=0.08)
 
 
 def test_simulated_additions_have_the_stated_size():
     records = replace(planted(2000), sources=np.array(["a", "b", "b"]))
-    gaps = np.isnan(stress.with_gaps(records, 0.2, 0).X)
+    gaps = np.isnan(harder_data.with_gaps(records, 0.2, 0).X)
     assert gaps.mean() == pytest.approx(0.2, abs=0.02)
     assert (gaps[:, 1] == gaps[:, 2]).all()
-    assert (stress.with_noise(records, 0.5, 0).X - records.X).std() == pytest.approx(0.5, abs=0.03)
-    correlations = np.corrcoef(stress.with_inputs(records, 5, 0).X.T)[3:, :3]
+    assert (harder_data.with_noise(records, 0.5, 0).X - records.X).std() == pytest.approx(0.5, abs=0.03)
+    correlations = np.corrcoef(harder_data.with_inputs(records, 5, 0).X.T)[3:, :3]
     assert correlations.max(axis=1) == pytest.approx(0.5**0.5, abs=0.05)
-
-
-def test_a_draw_takes_whole_patients():
-    drawn = replace(planted(100), groups=np.arange(100) // 2).draw(40, seed=0)
-    assert np.bincount(drawn.groups).tolist() == [2] * 20
-
-
-def test_competing_deaths_match_lifelines():
-    life, free, seen = np.random.default_rng(0).exponential([[40], [40], [80]], (3, 300))
-    lived = np.minimum(life, seen)
-    y = np.column_stack([lived, life < seen, np.minimum(free, lived), free < lived])
-    first = np.where(y[:, 3] == 1, 1, 2 * y[:, 1])
-    spec = SimpleNamespace(outcome=SimpleNamespace(horizon=30))
-    found = competing_events(SimpleNamespace(y=np.column_stack([y[:, 2], first]), spec=spec))
-    incidence = AalenJohansenFitter(calculate_variance=False).fit(y[:, 2], first, 1).cumulative_density_
-    assert found.risk == pytest.approx(incidence.loc[:30].iloc[-1, 0])
-    assert found.risk_if_censored == pytest.approx(1 - KaplanMeierFitter().fit(y[:, 2], y[:, 3]).predict(30))
-    assert found.count == ((first == 2) & (y[:, 2] <= 30)).sum()
 
 
 def test_three_scores_give_back_the_prevalence():
@@ -161,5 +192,7 @@ def test_the_audit():
     found = audit(load_paper("colorectal"))
     assert found["scaled_example"] == pytest.approx(18.8 / 98.8)
     assert [each.estimate for each in found["prevalence"].values()] == pytest.approx([7 / 17, 145 / 308])
-    assert not found["prevalences_overlap"]
+    assert found["f1_fits_precision"]
+    assert f1_fits(0.9, 0.5, 0.643)
+    assert not f1_fits(0.9, 0.5, 0.7)
     assert not counts_exist(10, [{"accuracy": 0.9, "recall": 0.85}])

@@ -1,7 +1,8 @@
 """The colorectal paper's arithmetic, redone from the figures in its text."""
 
 from collections.abc import Iterable, Mapping
-from math import isclose, sqrt
+from math import sqrt
+from statistics import harmonic_mean
 from typing import Any
 
 import pandas as pd
@@ -12,23 +13,25 @@ HALF_POINT, HALF_TENTH = 0.005, 0.0005  # the rounding of accuracy and recall, a
 
 
 def audit(facts: dict[str, Any]) -> dict[str, Any]:
-    cases, example = pd.DataFrame(facts["cases"]), facts["scaling_example"]
-    errors = cases[["network_months", "cox_months"]].sub(cases["followed_months"], axis=0)[cases["died"]].abs()
-    right_calls = int(((cases["network_risk"] > 0.5) == cases["recurred"]).sum())
-    prevalence = {model: implied_prevalence(**scores) for model, scores in facts["test_set"].items()}
-    lows, highs = zip(*((each.low, each.high) for each in prevalence.values()), strict=True)
+    cases, example, test_set = pd.DataFrame(facts["cases"]), facts["scaling_example"], facts["test_set"]
+    errors = cases[["network_months", "cox_months"]].sub(cases["followed_months"], axis=0)
+    dead, living = errors[cases["died"]].abs(), errors[~cases["died"]]
     return {
         "scaled_example": (example["value"] - example["least"]) / (example["most"] - example["least"]),
-        "prevalence": prevalence,
-        "prevalences_overlap": max(lows) <= min(highs),
-        "f1_is_mean_of_accuracy_and_recall": all(
-            isclose(scores["f1"], (scores["accuracy"] + scores["recall"]) / 2) for scores in facts["test_set"].values()
-        ),
+        "prevalence": {model: implied_prevalence(**scores) for model, scores in test_set.items()},
+        "f1_fits_precision": all(f1_fits(each["accuracy"], each["recall"], each["f1"]) for each in test_set.values()),
         "hundred_patients_fit": counts_exist(100, facts["sizes"]["100"].values()),
-        "closer_for_deaths": bool((errors["network_months"] < errors["cox_months"]).all()),
-        "right_calls": right_calls,
+        "closer_for_deaths": bool((dead["network_months"] < dead["cox_months"]).all()),
+        "only_cox_outlived": bool(((living["network_months"] >= 0) & (living["cox_months"] < 0)).all()),
+        "right_calls": int(((cases["network_risk"] > 0.5) == cases["recurred"]).sum()),
         "root_mse": sqrt(facts["sizes"]["500"]["network"]["mse"]),
     }
+
+
+def f1_fits(precision: float, recall: float, f1: float) -> bool:
+    """Whether F1 is the harmonic mean of the other two, allowing for rounding."""
+    least, most = (harmonic_mean([precision + shift, recall + shift]) for shift in (-HALF_POINT, HALF_POINT))
+    return least - HALF_TENTH <= f1 <= most + HALF_TENTH
 
 
 def implied_prevalence(accuracy: float, recall: float, f1: float) -> Interval:

@@ -1,132 +1,160 @@
-"""The paper's five folds and its measures, on one sample or on many drawn at the paper's sizes."""
+"""The paper's comparisons of its network with other models: in five folds, and at each of its sample sizes."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import zip_longest
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from operator import sub, truediv
 
 import numpy as np
 import pandas as pd
+from sklearn.preprocessing import FunctionTransformer
 
-from medbp.cohort.checks.enough import FOLDS
-from medbp.evaluation.folds import assign_folds
-from medbp.evaluation.models import seeded
+from medbp.cohort import InputError
+from medbp.evaluation.comparison import Comparison, cross_validate
+from medbp.evaluation.models import Recipe, seeded
 from medbp.evaluation.parallel import rerun
-from medbp.evaluation.tasks import Estimator
+from medbp.evaluation.tasks import Diagnosis, Estimator
 from medbp.metrics.arrays import Floats
-from medbp.metrics.estimate import Estimate, mean, undefined
-from medbp.metrics.intervals import Interval, Scale, combine, cross_validation_inflation, spread
+from medbp.metrics.estimate import Estimate, mean
+from medbp.metrics.intervals import Interval, Scale, rerun_mean
 from medbp.metrics.risk_metrics import Events, classification
+from medbp.studies.colorectal.cleaning import Cleaning
 from medbp.studies.colorectal.records import RECURRED, TIME, Records
 
 Models = Mapping[str, Estimator]
-SCALES: dict[str, Scale] = {"accuracy": "share", "recall": "share", "f1": "share", "mse": "positive", "r2": "below one"}
-RIVALS = ("cox", "logistic")
+NETWORK = "network"  # the model that is set against all others
+SHARES = {"accuracy": "accuracy", "precision": "ppv", "recall": "sensitivity", "f1": "f1"}  # the paper's name: ours
+SCALES: dict[str, Scale] = {**dict.fromkeys(SHARES, "share"), "mse": "positive"}
+# The network's lead is a difference of shares, but a ratio of squared errors, which needs no unit.
+LEADS: dict[str, Callable[[Estimate, Estimate], Estimate]] = dict.fromkeys(SHARES, sub) | {"mse": truediv}
+
+
+class TimeAndRecurrence(Diagnosis):
+    """`y` is an outcome array, and a prediction is a time and a risk. The folds keep recurrence in balance."""
+
+    def strata(self, y: Floats) -> Floats:
+        return y[:, RECURRED]
+
+    def predict(self, estimator: Estimator, X: Floats) -> Floats:
+        return np.asarray(estimator.predict(X))
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Each frame has a row for each model and a column for each measure."""
+
+    scores: pd.DataFrame  # over all folds
+    lead: pd.DataFrame  # of the network over that model
+    test_set: pd.DataFrame  # the first fold alone: one split into training, validation and test sets
+    test_patients: int
+    repeats: int
+
+
+@dataclass(frozen=True)
+class Draws:
+    """Means over samples of one size. `each_lead` has a row for each sample, and (model, measure) as columns."""
+
+    scores: pd.DataFrame
+    lead: pd.DataFrame
+    times: int
+    each_lead: pd.DataFrame = field(repr=False)
+
+
+@dataclass(frozen=True)
+class TrainingFit:
+    """How closely each model gives back the times that it was trained on, as means over samples of one size."""
+
+    patients: int
+    times: int
+    r2: dict[str, Interval]
+    lead: dict[str, Interval]
+    curves: pd.DataFrame = field(repr=False)  # mean fitted months, by the mean time observed in each group
 
 
 def measures(y: Floats, prediction: Floats) -> dict[str, Estimate]:
-    """As in the paper, the time observed counts as the time lived, whether or not the patient died."""
+    """The time observed counts as the time lived, whether or not the patient died."""
     calls = classification(Events.observed(y[:, RECURRED]), prediction[:, 1])
-    mse = mean((y[:, TIME] - prediction[:, 0]) ** 2)
-    variance = mean((y[:, TIME] - y[:, TIME].mean()) ** 2)
-    return {
-        "accuracy": calls["accuracy"],
-        "recall": calls["sensitivity"],
-        "f1": calls["f1"],
-        "mse": mse,
-        "r2": (mse / variance).complement() if np.ptp(y[:, TIME]) else undefined(len(y)),
+    return {name: calls[ours] for name, ours in SHARES.items()} | {"mse": mean((y[:, TIME] - prediction[:, 0]) ** 2)}
+
+
+def compare(cleaned: Records, models: Models, repeats: int, seed: int) -> Contest:
+    """Calls with the same patients, repeats and seed have the same folds and starting weights."""
+    folds = _cross_validate(cleaned, models, repeats, seed)
+    found = {
+        model: pd.DataFrame([measures(cleaned.y, repeat) for repeat in predictions])
+        for model, predictions in folds.predictions.items()
     }
 
+    def scores(model: str) -> dict[str, Interval]:
+        return {name: folds.interval(found[model][name], scale) for name, scale in SCALES.items()}
 
-@dataclass(frozen=True, repr=False)
-class Scored:
-    """One model in one pass of five folds. `training` holds means over the folds' own training rows."""
+    def lead(model: str) -> dict[str, Interval]:
+        paired = {name: map(how, found[NETWORK][name], found[model][name]) for name, how in LEADS.items()}
+        return {
+            name: folds.interval(each, "real" if name in SHARES else "positive", hangs_on_fit=True)
+            for name, each in paired.items()
+        }
 
-    held_out: dict[str, Estimate]
-    training: dict[str, float]
-
-    def values(self) -> dict[str, float]:
-        return {name: estimate.value for name, estimate in self.held_out.items()} | self.training
-
-
-def five_folds(records: Records, models: Models, seed: int) -> dict[str, Scored]:
-    """The seed alone fixes the folds and the starting weights, so calls with one seed are paired."""
-    rng, X, y = np.random.default_rng(seed), records.X, records.y
-    folds = assign_folds(y[:, RECURRED], records.groups, FOLDS, rng)
-    splits = [(folds != fold, int(rng.integers(2**31))) for fold in np.unique(folds)]
-    scored = {}
-    for name, model in models.items():
-        held_out, training = np.empty((len(y), 2)), []
-        for train, own in splits:
-            predicted = seeded(model, own).fit(X[train], y[train]).predict(X)
-            held_out[~train] = predicted[~train]
-            fit = measures(y[train], predicted[train])
-            training.append([fit["accuracy"].value, fit["r2"].value])
-        accuracy, r2 = np.mean(training, axis=0).tolist()
-        scored[name] = Scored(measures(y, held_out), {"training_accuracy": accuracy, "training_r2": r2})
-    return scored
+    test = folds.folds[0] == 0
+    test_set = {model: measures(cleaned.y[test], each[0, test]) for model, each in folds.predictions.items()}
+    return Contest(
+        pd.DataFrame({model: scores(model) for model in models}).T,
+        pd.DataFrame({model: lead(model) for model in models if model != NETWORK}).T,
+        pd.DataFrame(test_set).T.map(lambda estimate: estimate.value),
+        int(test.sum()),
+        repeats,
+    )
 
 
-@dataclass(frozen=True, repr=False)
-class Repeated:
-    """Several passes over the same rows. The intervals cover the sampling of patients and the luck of one pass."""
+def draws(records: Records, patients: int, cleaning: Cleaning, models: Models, times: int, seed: int) -> Draws:
+    """Draw that many patients, clean them and cross-validate, again and again."""
+    scores, leads = [], []
+    for own in np.random.SeedSequence(seed).generate_state(times).tolist():
+        sample = records.draw(patients, own).cleaned(cleaning)
+        predictions = _cross_validate(sample, models, 1, own).predictions
+        found = {model: measures(sample.y, each[0]) for model, each in predictions.items()}
+        keys = [(model, name) for model in models for name in SCALES]
+        scores.append({(model, name): found[model][name].value for model, name in keys})
+        leads.append(
+            {(model, name): LEADS[name](found[NETWORK][name], found[model][name]).value for model, name in keys}
+        )
 
-    records: Records
-    passes: list[dict[str, Scored]]
+    def means(table: pd.DataFrame) -> pd.DataFrame:
+        return pd.DataFrame({model: {name: rerun_mean(table[model, name]) for name in SCALES} for model in models}).T
 
-    @classmethod
-    def run(cls, records: Records, models: Models, times: int, seed: int) -> "Repeated":
-        return cls(records, rerun(partial(five_folds, records, models), times, seed))
-
-    def beside(self, other: "Repeated") -> "Repeated":
-        """With the models of another run on the same rows and seed. The shorter run's passes are the first ones."""
-        pairs = zip_longest(self.passes, other.passes, fillvalue=dict[str, Scored]())
-        return Repeated(self.records, [ours | theirs for ours, theirs in pairs])
-
-    def having(self, *models: str) -> list[dict[str, Scored]]:
-        return [each for each in self.passes if each.keys() >= set(models)]
-
-    @cached_property
-    def table(self) -> pd.DataFrame:
-        """A row for each model."""
-        rows: dict[str, dict[str, Any]] = {}
-        for model in self.passes[0]:
-            scored = [each[model] for each in self.having(model)]
-            rows[model] = {
-                name: self._interval([each.held_out[name] for each in scored], scale) for name, scale in SCALES.items()
-            } | dict(pd.DataFrame(each.training for each in scored).mean())
-        return pd.DataFrame.from_dict(rows, orient="index")
-
-    def difference(self, model: str, minus: str, measure: str) -> Interval:
-        paired = [each[model].held_out[measure] - each[minus].held_out[measure] for each in self.having(model, minus)]
-        return self._interval(paired, "real")
-
-    def _interval(self, repeats: list[Estimate], scale: Scale) -> Interval:
-        return combine(repeats, self.records.groups, scale, cross_validation_inflation(FOLDS, len(repeats)), fits=1)
+    each_lead = pd.DataFrame(leads)
+    return Draws(means(pd.DataFrame(scores)), means(each_lead).drop(NETWORK), times, each_lead)
 
 
-def draws(records: Records, rows: int, cleaning: Estimator, models: Models, times: int, seed: int) -> pd.DataFrame:
-    """Draw, clean and cross-validate again and again. A row for each draw; columns are (model, measure)."""
+def training_fit(
+    records: Records, patients: int, cleaning: Cleaning, models: Models, times: int, seed: int
+) -> TrainingFit:
+    """The curves average groups of at least 25 patients, ordered by the time observed, so that none shows alone."""
+    patients = min(patients, len(records))
+    group = np.arange(patients) * int(np.clip(patients // 25, 1, 10)) // patients
 
-    def once(own: int) -> dict[tuple[str, str], float]:
-        scored = five_folds(records.draw(rows, own).cleaned(cleaning), models, own)
-        return {(model, name): value for model, each in scored.items() for name, value in each.values().items()}
+    def once(own: int) -> tuple[pd.Series, pd.DataFrame]:
+        sample = records.draw(patients, own).cleaned(cleaning)
+        X, y, observed = sample.X, sample.y, pd.Series(sample.y[:, TIME])
+        fitted = pd.DataFrame(
+            {name: seeded(model, own).fit(X, y).predict(X)[:, TIME] for name, model in models.items()}
+        )
+        r2 = 1 - fitted.sub(observed, axis=0).pow(2).mean() / observed.var(ddof=0)
+        return r2, fitted.assign(observed=observed).sort_values("observed", kind="stable").groupby(group).mean()
 
-    table = pd.DataFrame(rerun(once, times, seed))
-    return table.set_axis(pd.MultiIndex.from_tuples(table.columns), axis=1)
+    scores, curves = zip(*rerun(once, times, seed), strict=True)
+    r2 = pd.DataFrame(scores)
+    return TrainingFit(
+        patients,
+        times,
+        {model: rerun_mean(r2[model]) for model in models},
+        {model: rerun_mean(r2[NETWORK] - r2[model]) for model in models if model != NETWORK},
+        pd.concat(curves).groupby(level=0).mean().round(1).set_index("observed"),
+    )
 
 
-def over_draws(table: pd.DataFrame) -> dict[str, Any]:
-    """The median and middle 95% of each measure, and of the network's lead over each rival."""
-
-    def spreads(frame: pd.DataFrame) -> dict[str, Interval]:
-        return {name: spread(column) for name, column in frame.items()}
-
-    network, rivals = table["network"], [rival for rival in RIVALS if rival in table]
-    return {
-        "times": len(table),
-        "models": {model: spreads(table[model]) for model in ("network", *rivals)},
-        "lead": {rival: spreads(network - table[rival]) for rival in rivals},
-        "mse_ratio": {rival: spread(network["mse"] / table[rival]["mse"]) for rival in rivals},
-    }
+def _cross_validate(cleaned: Records, models: Models, repeats: int, seed: int) -> Comparison:
+    if NETWORK not in models:
+        raise InputError(f'The models lack "{NETWORK}", which is set against the others. Put it back.')
+    as_it_is = FunctionTransformer()
+    recipes = {name: Recipe(as_it_is, model) for name, model in models.items()}
+    return cross_validate(TimeAndRecurrence(), recipes, cleaned.X, cleaned.y, np.arange(len(cleaned)), repeats, seed)

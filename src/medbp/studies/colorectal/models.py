@@ -1,29 +1,23 @@
 """The models of the paper's comparisons. Each fits an outcome array and predicts (n, 2): a time, then a risk."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import expit
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.ensemble import StackingClassifier
-from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
-from sklearn.svm import SVC
+from sklearn.base import BaseEstimator, clone
 
 from medbp.cohort import Cohort
-from medbp.evaluation.coefficients import regression_table
 from medbp.evaluation.cox import RidgeCox
 from medbp.evaluation.hazards import CauseHazards
 from medbp.evaluation.models import Recipe
+from medbp.evaluation.ridge import regression_path
 from medbp.evaluation.survival_metrics import restricted_mean
-from medbp.evaluation.tasks import Estimator, Survival
+from medbp.evaluation.tasks import Estimator
 from medbp.metrics.arrays import Floats
+from medbp.network.training import TRAINERS
+from medbp.studies.colorectal.cleaning import Cleaning
 from medbp.studies.colorectal.records import DEATH, RECURRED, RECURRENCE, TIME, outcomes
 
-FAINT_RIDGE = 0.01  # keeps a Cox fit finite when a column is constant or separates
-SCREENING_P = 0.05
-STACKING_FOLDS = 3
+SMALL_RIDGE = 0.01  # keeps a regression finite when a column is constant or separates the outcomes
 
 
 class PaperNetwork(BaseEstimator):
@@ -35,13 +29,28 @@ class PaperNetwork(BaseEstimator):
     def variant(self, **settings: Any) -> "PaperNetwork":
         return PaperNetwork(clone(self.network).set_params(**settings))
 
+    def plain(self) -> "PaperNetwork":
+        """Without the three refinements of the paper's section 1.3."""
+        return self.variant(l2=0, start="uniform", search_evaluations=None, validation_fraction=0)
+
+    def variants(self) -> dict[str, "PaperNetwork"]:
+        """Without each refinement in turn, and without all. An L1 penalty replaces L2 if the trainer can take one."""
+        l1 = {"l1": self.variant(l1=self.network.l2, l2=0)} if TRAINERS[self.network.trainer].takes_l1 else {}
+        return l1 | {
+            "no_penalty": self.variant(l2=0),
+            "random_start": self.variant(start="uniform", search_evaluations=None),
+            "no_validation": self.variant(validation_fraction=0),
+            "plain": self.plain(),
+        }
+
     def fit(self, X: Floats, y: Floats) -> Self:
-        self.scaler_ = MinMaxScaler()
-        self.network_ = clone(self.network).fit(X, self.scaler_.fit_transform(y[:, [TIME, RECURRED]]))
+        targets = y[:, [TIME, RECURRED]]
+        self.least_, self.span_ = np.array([targets[:, 0].min(), 0]), np.array([np.ptp(targets[:, 0]) or 1, 1])
+        self.network_ = clone(self.network).fit(X, (targets - self.least_) / self.span_)
         return self
 
     def predict(self, X: Floats) -> Floats:
-        return np.asarray(self.scaler_.inverse_transform(self.network_.predict(X)))
+        return np.asarray(self.least_ + self.span_ * self.network_.predict(X))
 
 
 class PaperCurves(BaseEstimator):
@@ -56,19 +65,21 @@ class PaperCurves(BaseEstimator):
     def fit(self, X: Floats, y: Floats) -> Self:
         both_known = ~np.isnan(y).any(axis=1)
         self.model_ = clone(self.model).fit(X[both_known], y[both_known])
-        self.scaler_ = StandardScaler()
-        score = self.scaler_.fit_transform(self._output(X))
-        self.cox_ = CauseHazards(RidgeCox(FAINT_RIDGE), self.horizon).fit(score, y[:, -2:])
+        self.mean_, self.deviation_ = self._output(X).mean(), self._output(X).std() or 1.0
+        self.cox_ = CauseHazards(RidgeCox(SMALL_RIDGE), self.horizon).fit(self._score(X), y[:, -2:])
         return self
 
     def predict_incidence(self, X: Floats) -> Floats:
-        return self.cox_.predict_incidence(self.scaler_.transform(self._output(X)))
+        return self.cox_.predict_incidence(self._score(X))
+
+    def _score(self, X: Floats) -> Floats:
+        return np.asarray((self._output(X) - self.mean_) / self.deviation_)
 
     def _output(self, X: Floats) -> Floats:
         return np.asarray(self.model_.predict(X)[:, [int(self.recurrence)]])
 
 
-def paper_recipe(cleaning: Estimator, network: PaperNetwork, cohort: Cohort, endpoint: Cohort) -> Recipe:
+def paper_recipe(cleaning: Cleaning, network: PaperNetwork, cohort: Cohort, endpoint: Cohort) -> Recipe:
     """The paper's network for the validated arm. `endpoint` is the cohort itself, or its recurrence."""
     curves = PaperCurves(network, float(endpoint.spec.outcome.horizon or np.nan), recurrence=endpoint is not cohort)
     return Recipe(cleaning, curves, target=np.column_stack([outcomes(cohort, endpoint), endpoint.y]))
@@ -78,16 +89,14 @@ class Cox(BaseEstimator):
     """One fit for each endpoint: the mean life up to `limit`, and the risk of recurrence.
 
     It is judged on recurrence at any time, so its risk runs to the median follow-up of those without one.
-    If `screened`, each keeps only the columns with P < 0.05 in lifelines' fit to all of them.
     """
 
-    def __init__(self, limit: float, screened: bool = False) -> None:
-        self.limit, self.screened = limit, screened
+    def __init__(self, limit: float) -> None:
+        self.limit = limit
 
     def fit(self, X: Floats, y: Floats) -> Self:
-        self.death_ = self._fit(X, y[:, DEATH])
-        same = np.array_equal(y[:, DEATH], y[:, RECURRENCE])
-        self.recurrence_ = self.death_ if same else self._fit(X, y[:, RECURRENCE])
+        self.death_ = RidgeCox(SMALL_RIDGE).fit(X, y[:, DEATH])
+        self.recurrence_ = RidgeCox(SMALL_RIDGE).fit(X, y[:, RECURRENCE])
         time, recurred = y[:, RECURRENCE].T
         self.horizon_ = time.max() if recurred.all() else np.median(time[recurred == 0])
         return self
@@ -97,30 +106,19 @@ class Cox(BaseEstimator):
         months = restricted_mean(self.death_.predict_survival(X, times), times)
         return np.column_stack([months, 1 - self.recurrence_.predict_survival(X, np.array([self.horizon_]))])
 
-    def _fit(self, X: Floats, y: Floats) -> RidgeCox:
-        if self.screened:
-            names = [str(column) for column in range(X.shape[1])]
-            table = regression_table(Survival(self.limit), X, y, np.arange(len(y)), names).table
-            X = X * (table.reindex(index=names, columns=["p"])["p"] < SCREENING_P).to_numpy()  # zeros get no weight
-        return RidgeCox(FAINT_RIDGE).fit(X, y)
-
 
 class Logistic(BaseEstimator):
-    """Unpenalised logistic regression for recurrence. It has no time to give, so linear regression gives that."""
+    """Logistic regression for recurrence. It has no time to give, so linear regression gives that."""
 
     def fit(self, X: Floats, y: Floats) -> Self:
-        from statsmodels.genmod.families import Binomial
-        from statsmodels.genmod.generalized_linear_model import GLM
-
-        self.linear_ = LinearRegression().fit(X, y[:, TIME])
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # under separation, the last of 25 iterations still classifies
-            model = GLM(y[:, RECURRED], np.column_stack([np.ones(len(X)), X]), family=Binomial())
-            self.coefficients_ = model.fit(maxiter=25).params
+        self.means_, self.months_ = X.mean(axis=0), y[:, TIME].mean()
+        self.time_ = regression_path(X - self.means_, y[:, TIME] - self.months_, logistic=False)(SMALL_RIDGE, None)
+        self.risk_ = regression_path(X - self.means_, y[:, RECURRED], logistic=True)(SMALL_RIDGE, None)
         return self
 
     def predict(self, X: Floats) -> Floats:
-        return np.column_stack([self.linear_.predict(X), expit(self.coefficients_[0] + X @ self.coefficients_[1:])])
+        centred = X - self.means_
+        return np.column_stack([self.months_ + self.time_.predict(centred), self.risk_.predict(centred)])
 
 
 class NoPredictors(BaseEstimator):
@@ -132,44 +130,3 @@ class NoPredictors(BaseEstimator):
 
     def predict(self, X: Floats) -> Floats:
         return np.tile(self.means_, (len(X), 1))
-
-
-class ClassOnly(BaseEstimator):
-    """A scikit-learn classifier of recurrence, with no time. Given too few of one class, it calls the other."""
-
-    def __init__(self, classifier: Estimator) -> None:
-        self.classifier = classifier
-
-    def fit(self, X: Floats, y: Floats) -> Self:
-        recurred = y[:, RECURRED]
-        enough = min(recurred.sum(), len(y) - recurred.sum()) >= STACKING_FOLDS
-        self.classifier_ = clone(self.classifier).fit(X, recurred) if enough else None
-        self.share_ = recurred.mean()
-        return self
-
-    def predict(self, X: Floats) -> Floats:
-        called = np.full(len(X), self.share_) if self.classifier_ is None else self.classifier_.predict(X)
-        return np.column_stack([np.full(len(X), np.nan), called])
-
-
-class _NetworkScore(ClassifierMixin, BaseEstimator):
-    """A linear output fitted to 0 and 1, in the form that stacking needs."""
-
-    def __init__(self, network: Estimator) -> None:
-        self.network = network
-
-    def fit(self, X: Floats, y: Floats) -> Self:
-        self.classes_, self.network_ = np.unique(y), clone(self.network).fit(X, y)
-        return self
-
-    def decision_function(self, X: Floats) -> Floats:
-        return np.asarray(2 * self.network_.predict(X) - 1)
-
-    def predict(self, X: Floats) -> Floats:
-        return (self.decision_function(X) > 0).astype(float)
-
-
-def fusion(network: Estimator) -> ClassOnly:
-    """A network and a support vector machine, weighed by logistic regression on their inner held-out scores."""
-    parts = [("network", _NetworkScore(network)), ("svm", SVC())]
-    return ClassOnly(StackingClassifier(parts, LogisticRegression(), cv=STACKING_FOLDS, n_jobs=1))

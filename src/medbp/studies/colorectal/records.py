@@ -10,9 +10,9 @@ from sklearn.base import clone
 
 from medbp.cohort import Cohort
 from medbp.cohort.spec import DAYS_IN, Outcome
-from medbp.evaluation.tasks import Estimator
-from medbp.metrics.arrays import Floats, Ints, Mask
+from medbp.metrics.arrays import Floats
 from medbp.network.intervals import rounded
+from medbp.studies.colorectal.cleaning import Cleaning
 
 # The columns of an outcome array. Without a record of recurrence, the last two repeat the first two.
 TIME, DIED, RECURRED = 0, 1, 3
@@ -36,22 +36,26 @@ def months_per_unit(keys: Outcome) -> float:
 
 @dataclass(frozen=True, repr=False)
 class Records:
-    """Times are in months. `names` and `sources` give each column of X and the input behind it."""
+    """One row a patient, with times in months. `names` and `sources` give each column of X and the input behind it.
+
+    `event` is what the network's second output predicts.
+    """
 
     X: Floats
     y: Floats
-    groups: Ints
     names: NDArray[np.str_]
     sources: NDArray[np.str_]
+    event: str = "recurrence"
 
     @classmethod
     def of(cls, cohort: Cohort) -> Self:
-        """Every row with both outcomes, but for duplicates."""
+        """Each patient's first row that has both outcomes."""
         death, recurrence = cohort.spec.outcome, cohort.spec.recurrence or cohort.spec.outcome
         y = outcomes(cohort) * [months_per_unit(death), 1, months_per_unit(recurrence), 1]
+        known = np.flatnonzero(~np.isnan(y).any(axis=1))
+        first = np.sort(known[np.unique(cohort.groups[known], return_index=True)[1]])
         names, sources = np.array(cohort.schema.names), np.array(cohort.schema.sources)
-        kept = ~cohort.repeated & ~np.isnan(y).any(axis=1)
-        return cls(cohort.X, y, cohort.groups, names, sources).rows(kept)
+        return cls(cohort.X[first], y[first], names, sources, "recurrence" if cohort.recurrence else "death")
 
     def __len__(self) -> int:
         return len(self.y)
@@ -61,35 +65,24 @@ class Records:
         """Where a mean survival time is cut off: the 95th centile of follow-up, rounded."""
         return rounded(float(np.quantile(self.y[:, TIME], 0.95)))
 
-    def rows(self, rows: Mask | Ints) -> Self:
-        groups = np.unique(self.groups[rows], return_inverse=True)[1]
-        return replace(self, X=self.X[rows], y=self.y[rows], groups=groups)
+    def draw(self, patients: int, seed: int) -> Self:
+        """Up to that many, at random."""
+        rows = np.sort(np.random.default_rng(seed).permutation(len(self))[:patients])
+        return replace(self, X=self.X[rows], y=self.y[rows])
 
-    def draw(self, rows: int, seed: int) -> Self:
-        """Up to that many rows, taken patient by patient at random."""
-        turn = np.random.default_rng(seed).permutation(self.groups.max() + 1)[self.groups]
-        return self.rows(np.sort(np.argsort(turn, kind="stable")[:rows]))
-
-    def cleaned(self, cleaning: Estimator) -> Self:
+    def cleaned(self, cleaning: Cleaning) -> Self:
         """Cleaned as a whole, before any split, as in the paper."""
         fitted = clone(cleaning).fit(self.X, self.y)
-        kept = kept_columns(fitted)
+        kept = fitted.columns_
         return replace(self, X=fitted.transform(self.X), names=self.names[kept], sources=self.sources[kept])
 
-
-def kept_columns(cleaning: Estimator) -> Ints:
-    return np.asarray(cleaning["repair"].columns_[cleaning["informationgain"].columns_])
-
-
-def cleaning_table(records: Records, cleaning: Estimator) -> pd.DataFrame:
-    """What the cleaning does to each column, by falling information gain. A dropped column has no gain."""
-    fitted = clone(cleaning).fit(records.X, records.y)
-    repair, gain = fitted["repair"], np.full(len(records.names), np.nan)
-    gain[repair.columns_] = fitted["informationgain"].scores(repair.transform(records.X), records.y)
-    columns = {
-        "missing": np.isnan(records.X).mean(axis=0),
-        "winsorised": repair.outliers(records.X).sum(axis=0) * ~np.isnan(gain),
-        "gain": gain,
-        "kept": np.isin(np.arange(len(gain)), kept_columns(fitted)),
-    }
-    return pd.DataFrame(columns, index=records.names).sort_values("gain", ascending=False, kind="stable")
+    def cleaning_table(self, cleaning: Cleaning) -> pd.DataFrame:
+        """What the cleaning does to each column, by falling information gain."""
+        fitted = clone(cleaning).fit(self.X, self.y)
+        columns = {
+            "missing": np.isnan(self.X).mean(axis=0),
+            "winsorised": ((fitted.low_ > self.X) | (fitted.high_ < self.X)).sum(axis=0),
+            "gain": fitted.gain_,
+            "kept": np.isin(np.arange(len(self.names)), fitted.columns_),
+        }
+        return pd.DataFrame(columns, index=self.names).sort_values("gain", ascending=False, kind="stable")

@@ -1,4 +1,4 @@
-"""Simulated hardships: many more inputs, gaps, noise, and patients lost to follow-up."""
+"""Simulated difficulties: many more inputs, gaps, noise, and patients lost to follow-up."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +10,7 @@ from sklearn.preprocessing import minmax_scale, scale
 from medbp.evaluation.models import seeded
 from medbp.evaluation.parallel import rerun
 from medbp.evaluation.tasks import TUNED_NETWORK, Estimator
-from medbp.metrics.intervals import spread
+from medbp.metrics.intervals import rerun_mean
 from medbp.network import BPSurvival
 from medbp.studies.colorectal.models import Cox
 from medbp.studies.colorectal.records import DEATH, DIED, RECURRENCE, TIME, Records
@@ -23,12 +23,8 @@ def with_inputs(cleaned: Records, count: int, seed: int) -> Records:
     rng = np.random.default_rng(seed)
     parents = scale(cleaned.X)[:, rng.integers(cleaned.X.shape[1], size=count)]
     names = [f"simulated {number}" for number in range(count)]
-    return replace(
-        cleaned,
-        X=np.hstack([cleaned.X, minmax_scale(parents + rng.normal(size=parents.shape))]),
-        names=np.append(cleaned.names, names),
-        sources=np.append(cleaned.sources, names),
-    )
+    X = np.hstack([cleaned.X, minmax_scale(parents + rng.normal(size=parents.shape))])
+    return replace(cleaned, X=X, names=np.append(cleaned.names, names), sources=np.append(cleaned.sources, names))
 
 
 def with_gaps(records: Records, share: float, seed: int) -> Records:
@@ -46,7 +42,7 @@ def with_noise(cleaned: Records, size: float, seed: int) -> Records:
 
 def with_losses(records: Records, share: float, seed: int) -> Records:
     """That share of patients is lost to follow-up, at a time drawn evenly from the first half of `limit`."""
-    chance, when = np.random.default_rng(seed).random((2, records.groups.max() + 1))[:, records.groups]
+    chance, when = np.random.default_rng(seed).random((2, len(records)))
     lost = np.where(chance < share, (1 - when) * records.limit / 2, np.inf)
     ends = [records.y[:, DEATH].T, records.y[:, RECURRENCE].T]
     columns = [column for time, event in ends for column in (np.minimum(time, lost), event * (time <= lost))]
@@ -56,7 +52,7 @@ def with_losses(records: Records, share: float, seed: int) -> Records:
 def predicted_lives(
     cleaned: Records, network: Estimator, shares: Sequence[float], times: int, seed: int
 ) -> pd.DataFrame:
-    """The mean months of life that each model predicts, by the share lost. The lives themselves do not change."""
+    """The mean months of life that each model predicts, by the percentage lost. The lives themselves do not change."""
     X, limit, standard = cleaned.X, cleaned.limit, scale(cleaned.X)
 
     def once(own: int) -> list[list[float]]:
@@ -74,5 +70,5 @@ def predicted_lives(
         ]
 
     by_share = np.stack(rerun(once, times, seed), axis=-1)
-    spreads = [[spread(reruns) for reruns in models] for models in by_share]
-    return pd.DataFrame(spreads, index=list(shares), columns=["cox", "network", "bp_survival"])
+    lives = [[rerun_mean(reruns) for reruns in models] for models in by_share]
+    return pd.DataFrame(lives, index=[round(100 * share) for share in shares], columns=["cox", "network", "censored"])
