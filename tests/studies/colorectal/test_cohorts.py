@@ -10,8 +10,9 @@ from lifelines import AalenJohansenFitter, KaplanMeierFitter
 from medbp.cohort import load_cohort
 from medbp.evaluation.comparison import Comparison, cross_validate
 from medbp.evaluation.explanation import explain
-from medbp.evaluation.models import rivals
-from medbp.evaluation.survival_findings import competing_events, incidence_curve, risk_groups
+from medbp.evaluation.lineup import line_up
+from medbp.evaluation.models import RIVALS, rivals
+from medbp.evaluation.survival_findings import competing_events, survival_findings
 from medbp.evaluation.tasks import Survival
 from medbp.papers import load_paper
 from medbp.studies.colorectal import cases
@@ -82,10 +83,8 @@ def test_shap_gives_a_linear_models_own_terms():
     assert found[0].tolist() == pytest.approx([*terms[:10], terms[10:].sum()], abs=1e-8)
 
 
-def test_the_risk_of_death_matches_r_and_stops_with_the_patients(trial):
-    at_horizon, too_late = (incidence_curve(trial.y, horizon)[-1] for horizon in (1826.0, 3320.0))
-    assert at_horizon.estimate == pytest.approx(1 - 0.5644174)
-    assert np.isnan(too_late.estimate)
+def test_the_risk_of_death_matches_r(trial):
+    assert competing_events(trial.y, 1826).risk == pytest.approx(1 - 0.5644174)
 
 
 def test_competing_deaths_match_lifelines():
@@ -99,17 +98,18 @@ def test_competing_deaths_match_lifelines():
 
 
 def test_tied_risks_make_one_group(trial):
-    same = {"model": np.full((1, len(trial), 20), 0.5)}
+    same = dict.fromkeys(("baseline", *RIVALS), np.full((1, len(trial), 20), 0.5))
     comparison = Comparison(Survival(1826), trial.y, trial.groups, np.zeros((1, len(trial)), dtype=int), same)
-    assert list(risk_groups(comparison, "model")) == ["low"]
+    assert list(survival_findings(comparison, trial).risk_by_group["regression"].index) == ["low"]
 
 
 def test_the_tuned_network_keeps_up_with_cox_in_the_trial(trial):
     task = Survival(1826)
-    comparison = cross_validate(task, rivals(task), trial.X, trial.y, trial.groups, repeats=1, seed=0)
+    models = rivals(task) | {"baseline": line_up(task)["baseline"]}
+    comparison = cross_validate(task, models, trial.X, trial.y, trial.groups, repeats=1, seed=0)
     assert 0.655 < comparison.main_score("regression").estimate < 0.675
     assert comparison.difference().estimate > -0.01
-    low, middle, high = risk_groups(comparison, "tuned_network").iloc[-1]
+    low, middle, high = survival_findings(comparison, trial).risk_by_group["tuned_network"]
     assert low.estimate < middle.estimate < high.estimate
 
 
