@@ -21,147 +21,133 @@ quick: bool = False
 jobs: int = -1  # processes; -1 for all cores, or one for a quick run of a small table
 scheduler: str = ""  # a Dask scheduler's address
 repeats: int = 0  # of the cross-validation; 0 chooses by the number of rows
-reruns: int = 0  # of the paper's experiment; 0 means 1,000, fewer where training is slow
+reruns: int = 0  # of the paper's experiment; 0 means 40, fewer where training is slow
 inputs: int = 9  # a wider table is cut to this many columns
 hidden: int = 15
+trainer: str = "trainlm"
+activation: str = "logistic"
+epochs: int = 6000  # at most
 
 # %%
-from sklearn.base import clone
+from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
-from medbp import BPRegressor, Replication
-from medbp.evaluation.budget import choose_reruns
-from medbp.evaluation.models import Recipe, mean_imputer
+from medbp import BPRegressor, Recipe, Replication
 from medbp.evaluation.selection import Strongest
-from medbp.papers import load_paper
-from medbp.studies.bladder import published, screening
-from medbp.studies.bladder.experiment import Experiment, affordable_epochs
+from medbp.metrics.two_by_two import TwoByTwo
+from medbp.studies.bladder import experiment, figures
 
 # %% [markdown]
 # ## The cohort
 #
 # The spec says which column is the diagnosis and which are inputs. Rows with a missing input stay in: each model
-# fills the gaps with means from its own training rows.
+# fills the gaps from its own training rows.
 
 # %%
-report = Replication(spec, out, seed, quick, jobs, scheduler, repeats)
-cohort = report.cohort
+study = Replication(spec, out, seed, quick, jobs, scheduler, repeats)
+cohort, facts = study.cohort, study.paper.facts
 
 # %% [markdown]
 # ## As published
 #
-# The paper scales its nine inputs to [0, 1] and feeds them to 15 logistic nodes and one linear output. Training
-# starts from weights in [-1, 1], and runs Levenberg-Marquardt for 6,000 epochs or until the mean squared error is
-# 0.00001. A wider table is first cut to its strongest columns, chosen from the training rows alone.
+# The paper scales its nine inputs to [0, 1] and feeds them to 15 sigmoid nodes and one linear output. Training
+# starts from weights in [-1, 1], and runs for 6,000 epochs or until the mean squared error is 0.00001. A wider table
+# is first cut to its strongest columns, chosen from the training rows alone.
 
 # %%
-preparation = make_pipeline(mean_imputer(), MinMaxScaler(), Strongest(inputs))
-network = BPRegressor(
-    hidden=(hidden,),
-    activation="logistic",
-    trainer="trainlm",
-    max_epochs=6000,
-    goal=1e-5,
-    validation_fraction=0,
-    start="uniform",
-    scale=False,
-)
+preparation = make_pipeline(SimpleImputer(keep_empty_features=True), MinMaxScaler(), Strongest(inputs))
+network = BPRegressor(hidden=(hidden,), activation=activation, trainer=trainer, start="uniform", scale=False)
+network = study.as_published(network.set_params(max_epochs=epochs, goal=1e-5, validation_fraction=0), inputs=inputs)
 
 # %% [markdown]
-# Each group is split about 4:1, into 26 and 9 controls and into 95 and 23 cases. The paper prints its test results
-# without intervals; here both its results and ours get exact ones.
+# The paper can be read in two ways. It names `trainlm`, the Levenberg-Marquardt method. It also sets a learning rate
+# of 0.7 and a momentum of 0.95, which `trainlm` does not take: they belong to gradient descent with momentum,
+# `traingdm`. We run both.
 
 # %%
-facts = load_paper("bladder").facts
-experiment = Experiment(cohort, preparation, network, training=(26, 95), test=(9, 23))
-run = experiment.run(seed)
-published.show_design(report, run)
-published.show_run(report, run, facts)
+steps = {"learning_rate": facts["learning_rate"], "momentum": facts["momentum"]}
+readings = {name: experiment.varied(network, trainer=name, **steps) for name in (trainer, "traingdm")}
 
 # %% [markdown]
-# ## The learning rate and the momentum
-#
-# The paper also sets a learning rate of 0.7 and a momentum of 0.95. Levenberg-Marquardt has neither: it solves for
-# each step and adapts its own damping, so `BPRegressor` refuses both under `trainlm`. They belong to gradient
-# descent with momentum, `traingdm`, which gets the same split and starting weights here.
+# The controls are split into 26 for training and 9 for testing, and the cases into 95 and 23. The paper prints its
+# test results without confidence intervals; here both its results and ours get exact ones.
 
 # %%
-descent = {"trainer": "traingdm", "learning_rate": facts["learning_rate"], "momentum": facts["momentum"]}
-published.show_trainers(report, {"trainlm": run, "traingdm": experiment.run(seed, **descent)})
+protocol = experiment.Experiment(cohort, preparation, training=(26, 95), test=(9, 23))
+runs = protocol.run(readings, seed)
+study.record("published.run", {name: {"training": run.training, "test": run.test} for name, run in runs.items()})
+paper_training, paper_test = TwoByTwo(**facts["training"]), TwoByTwo(**facts["test"])
+study.show(figures.design(runs[trainer], cohort))
+study.show(figures.one_run(runs, paper_training, paper_test))
 
 # %% [markdown]
 # ## The same experiment, many times
 #
 # With nine test controls, one person moves the specificity by eleven points. Rerunning the whole experiment shows
-# how much of a result is luck.
+# how much of a result is luck. Each network also meets a larger test, if there is one: the spec's `external` table,
+# or else the patients whom that rerun left unused. Two altered networks run on the same splits, for the next section.
 
 # %%
-cost = experiment.cost(seed)
-many = experiment.reruns(choose_reruns(1000, cost, quick, reruns), seed)
-report.section("The same experiment, many times")
-published.show_reruns(report, many, facts)
-
-# %% [markdown]
-# A network's result on a large sample is close to its true one. That sample is the spec's `external` table or,
-# failing that, the patients whom a rerun left unused. Against it we can measure how far the small test misses.
-
-# %%
-published.show_truth(report, experiment, many)
-
-# %% [markdown]
-# ## What does a good training fit show?
-#
-# The paper takes its training table as a sign that the model works. Shuffling the diagnoses leaves nothing to
-# learn, so whatever training accuracy remains is memory.
-
-# %%
-times = choose_reruns(60, cost, quick)
-report.section("Training fit, and the paper's explanations for its errors")
-published.show_shuffled(report, experiment.shuffled_reruns(times, seed))
+altered = {
+    "small": experiment.varied(readings[trainer], hidden=(3,), max_epochs=min(epochs, 500)),
+    "stopped": experiment.varied(readings[trainer], validation_fraction=0.2),
+}
+cost = runs[trainer].network.n_epochs_ / 1000
+many = protocol.reruns(readings | altered, study.times(40, cost, reruns), seed)
+found = study.record("published.reruns", experiment.against_paper(many, paper_test))
+study.show(figures.reruns(found, {name: many[name] for name in readings}, paper_training, paper_test))
 
 # %% [markdown]
 # ## Why does the network err?
 #
-# The paper suggests local minima, or too many hidden nodes. If the first is right, the best fit of several starts
-# should do better on new patients; if the second, a smaller network should. We also try stopping early, when the
-# error on a fifth of the training rows no longer falls.
+# The paper suggests that it may have too many hidden nodes. If so, a smaller network should do better on new
+# patients. We also try stopping early, when the error on a fifth of the training rows no longer falls.
 
 # %%
-changes = {"hidden_3": {"hidden": (3,)}, "stop_early": {"validation_fraction": 0.2}, "traingdm": descent}
-published.show_remedies(report, experiment.remedies(changes, times, seed), times)
+small = altered["small"]
+labels = {"small": f"{small.hidden[0]} hidden nodes, {small.max_epochs} epochs at most", "stopped": "Stopped early"}
+study.show(figures.remedies(found, labels))
+
+# %% [markdown]
+# What does a good fit to the training rows show? Shuffling the diagnoses leaves nothing to learn, so whatever the
+# training accuracy then gains over always naming the larger group is memory.
+
+# %%
+shuffled = protocol.reruns(readings, study.times(10, cost), seed, shuffle=True)
+study.show(figures.shuffled(study.record("published.shuffled", experiment.against_paper(shuffled, paper_test))))
 
 # %% [markdown]
 # ## Validated
 #
 # The models now meet the same repeated folds, in which every patient is tested and no patient is on both sides.
-# Any cut of the inputs is made again inside each fold. **Discrimination** comes first: the AUC is the chance that a
-# case gets a higher risk than a control.
+# Any cut of the inputs is made again inside each fold. You can add any scikit-learn classifier to `models`.
+# **Discrimination** comes first: the AUC is the chance that a case gets a higher risk than a control.
 
 # %%
-epochs = affordable_epochs(network.max_epochs, len(cohort), quick)
-paper_network = Recipe(preparation, clone(network).set_params(max_epochs=epochs))
-validation = report.validate(report.models(paper_network, Strongest(inputs)))
-report.display("discrimination")
-if epochs < network.max_epochs:
-    report.say(f"To save time, the paper's network was given at most {epochs:,} epochs in these folds.")
+affordable = experiment.affordable_epochs(epochs, len(cohort))
+paper_network = Recipe(preparation, experiment.varied(readings[trainer], max_epochs=affordable))
+models = study.models(paper_network, select=Strongest(inputs))
+validation = study.validate(models)
+study.display("discrimination")
+if affordable < epochs:
+    study.add_to_report("epochs", figures.fewer_epochs(affordable))
 
 # %% [markdown]
 # **Calibration** asks whether a risk means what it says: of the patients given 20%, a fifth should be cases.
 # **Net benefit** asks whether acting on the risk does more good than harm, at each threshold for acting.
 
 # %%
-report.display("calibration", "net benefit")
+study.display("calibration", "net benefit")
 
 # %% [markdown]
-# ## Cut-offs and prevalence
+# ## Where the disease is rare
 #
-# A cut-off of 0.5 is one of many trades between missed cases and false alarms. And a predictive value belongs to
-# the sample as much as to the test: the rarer the disease, the more of the positive results are false.
+# A predictive value belongs to the sample as much as to the test: the rarer the disease, the more of the positive
+# results are false.
 
 # %%
-screening.show_cut_offs(report, validation.comparison, [0.1, 0.3, 0.5, 0.7, 0.9])
-screening.show_prevalence(report, validation.comparison, facts)
+study.show(figures.prevalence(validation.comparison, paper_test))
 
 # %% [markdown]
 # ## Batches, subgroups and inputs
@@ -170,12 +156,12 @@ screening.show_prevalence(report, validation.comparison, facts)
 # also do well overall and badly for some patients.
 
 # %%
-report.display("details")
+study.display("details")
 
 # %% [markdown]
 # ## Methods and files
 #
-# The last step writes report.html, results.json, model.json, the figures and the tables to `out`.
+# The last step writes the reports, the results, the model, the figures and the tables to `out`.
 
 # %%
-report.save()
+study.save()

@@ -1,16 +1,14 @@
-"""Further questions for the held-out predictions of a diagnosis: other cut-offs, batches and comparators."""
+"""Further questions for the held-out predictions of a diagnosis: batches and comparators."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_curve
 
 from medbp.cohort import Cohort
 from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
 from medbp.evaluation.comparison import Comparison
-from medbp.evaluation.risk_findings import FALSE_POSITIVE_RATES, RiskFindings, risk_findings
+from medbp.evaluation.risk_findings import RiskFindings, risk_findings
 from medbp.metrics.arrays import Floats, Ints, Mask
 from medbp.metrics.estimate import mean
 from medbp.metrics.intervals import UNDEFINED, Interval
@@ -22,28 +20,6 @@ MOST_BATCHES = 200  # the largest are used, as each takes a pass over the rows
 def share_called(comparison: Comparison, model: str, rows: Mask, positive: bool, cut_off: float = CUT_OFF) -> Interval:
     """The share of these rows that the model calls positive, or negative."""
     return comparison.measure(model, lambda risk: mean((risk > cut_off) == positive, rows), "share", hangs_on_fit=True)
-
-
-def by_cut_off(comparison: Comparison, model: str, cut_offs: Sequence[float]) -> pd.DataFrame:
-    case = comparison.y == 1
-    return pd.DataFrame(
-        {
-            "sensitivity": [share_called(comparison, model, case, True, cut_off) for cut_off in cut_offs],
-            "specificity": [share_called(comparison, model, ~case, False, cut_off) for cut_off in cut_offs],
-        },
-        index=cut_offs,
-    )
-
-
-def mean_roc(comparison: Comparison, model: str) -> Floats:
-    """Sensitivity at FALSE_POSITIVE_RATES, averaged over the folds of every repeat."""
-    curves = [
-        np.interp(FALSE_POSITIVE_RATES, *roc_curve(comparison.y[folds == fold], risk[folds == fold])[:2])
-        for risk, folds in zip(comparison.predictions[model], comparison.folds, strict=True)
-        for fold in np.unique(folds)
-        if np.ptp(comparison.y[folds == fold])
-    ]
-    return np.asarray(np.mean(curves, axis=0))
 
 
 def false_positives_by(comparison: Comparison, disease: pd.Series) -> pd.DataFrame:

@@ -11,18 +11,19 @@ from studies.diagnosis_tables import cohort_of, noise
 from medbp import BPRegressor
 from medbp.cohort import InputError, load_cohort
 from medbp.evaluation.comparison import Comparison, cross_validate
-from medbp.evaluation.diagnosis_findings import batch_effect, by_cut_off, mean_roc
+from medbp.evaluation.diagnosis_findings import batch_effect
 from medbp.evaluation.lineup import line_up
 from medbp.evaluation.models import RIVALS, Recipe, mean_imputer
 from medbp.evaluation.selection import Strongest
 from medbp.evaluation.tasks import Diagnosis
 from medbp.metrics.two_by_two import TwoByTwo, patients_needed, ppv_at
 from medbp.papers import load_paper
-from medbp.papers.verdicts import audit
-from medbp.studies.bladder.experiment import Experiment, affordable_epochs, as_good_as, misses
+from medbp.papers.verdicts import audit, judge
+from medbp.studies.bladder.experiment import Experiment, Run, affordable_epochs, against_paper, varied
 
 DATA = Path(__file__).parents[3] / "data"
 PREPARATION = make_pipeline(mean_imputer(), MinMaxScaler(), Strongest(9))
+PAPER_TEST = TwoByTwo(21, 2, 2, 7)
 NETWORK = BPRegressor(
     15, activation="logistic", max_epochs=300, goal=1e-5, validation_fraction=0, start="uniform", scale=False
 )
@@ -34,7 +35,7 @@ def rng():
 
 
 def experiment(cohort):
-    return Experiment(cohort, PREPARATION, NETWORK, training=(26, 95), test=(9, 23))
+    return Experiment(cohort, PREPARATION, training=(26, 95), test=(9, 23))
 
 
 def aucs(cohort):
@@ -64,6 +65,7 @@ def test_the_audit_against_hand_computed_values():
     assert found["least_training_error"] == pytest.approx(0.5 / 121)
     assert found["ppv_at_1_percent"] == pytest.approx(0.0398, abs=1e-4)
     assert found["totals_agree"]
+    assert found["split_ratio"] == 121 / 32
 
 
 def test_ppv_is_undefined_for_a_test_that_is_never_positive():
@@ -101,37 +103,70 @@ def test_unused_rows_serve_as_the_reference_without_any_training_patient(tmp_pat
 def test_shuffled_diagnoses_are_memorised_and_not_predicted(tmp_path, rng):
     table = noise(rng, 60, 9)
     cohort = cohort_of(tmp_path, table.assign(y=(table.sum(axis=1) > 0) * 1), "bladder")
-    real, shuffled = experiment(cohort).reruns(30, 0), experiment(cohort).shuffled_reruns(30, 0)
+    real, shuffled = (experiment(cohort).reruns({"paper": NETWORK}, 30, 0, each)["paper"] for each in (False, True))
     assert shuffled["training_accuracy"].min() == 1
     assert 0.4 < shuffled["accuracy"].mean() < 0.6 < real["accuracy"].mean()
 
 
-def test_remedies_are_paired_with_the_papers_network():
+def test_a_gain_is_paired_with_the_first_network():
     bladder = experiment(load_cohort(DATA / "bladderbatch/study.toml"))
-    gain = bladder.remedies({"same": {}, "untrained": {"max_epochs": 0}}, 10, 0)["gain"]
-    assert gain["same"].low == gain["same"].high == 0
-    assert gain["untrained"].high < 0
+    networks = {"paper": NETWORK, "same": NETWORK, "untrained": varied(NETWORK, max_epochs=0)}
+    found = against_paper(bladder.reruns(networks, 10, 0), PAPER_TEST)
+    assert found.gain["same"].low == found.gain["same"].high == 0
+    assert found.gain["untrained"].high < 0
+    assert (
+        against_paper(bladder.reruns({"untrained": networks["untrained"], "paper": NETWORK}, 10, 0), PAPER_TEST)
+        .gain["paper"]
+        .low
+        > 0
+    )
 
 
-def test_reruns_against_the_paper_and_the_reference():
-    reruns = pd.DataFrame({"sensitivity": [21 / 23, 1, 20 / 23], "specificity": [7 / 9, 6 / 9, 1]})
-    assert as_good_as(reruns, TwoByTwo(21, 2, 2, 7)) == pytest.approx(1 / 3)
-    assert misses(reruns).empty
-    missed = misses(reruns.assign(reference_sensitivity=0.9, reference_specificity=0.5))
-    assert missed.iloc[1].tolist() == pytest.approx([0.1, 1 / 6])
+def test_only_a_trainer_that_takes_the_rate_and_momentum_gets_them():
+    given = [varied(NETWORK, trainer=name, learning_rate=0.7, momentum=0.95) for name in ("trainlm", "traingdm")]
+    assert [(each.learning_rate, each.momentum) for each in given] == [(None, None), (0.7, 0.95)]
+
+
+def test_reruns_against_the_paper_and_the_larger_test():
+    network = varied(NETWORK, max_epochs=0).fit(np.eye(2), [0, 1])
+
+    def summary(**references):
+        tests = [PAPER_TEST, TwoByTwo(23, 0, 3, 6), TwoByTwo(20, 3, 0, 9)]
+        reruns = {
+            name: pd.DataFrame(Run(network, test, test, reference).measures() for test in tests)
+            for name, reference in references.items()
+        }
+        return against_paper(reruns, PAPER_TEST)
+
+    found = summary(first=TwoByTwo(90, 10, 50, 50), second=TwoByTwo(90, 10, 30, 70))
+    assert found.as_good["first"] == pytest.approx(1 / 3)
+    assert found.gain["second"].estimate == pytest.approx(0.1)
+    assert found.means["specificity_miss"]["first"].estimate == pytest.approx(22 / 27 - 0.5)
+    assert found.means["specificity"]["first"].high == 1
+    assert np.isnan(summary(first=None).means["specificity_miss"]["first"].estimate)
+
+
+@pytest.mark.parametrize(("effect", "holds"), [(3, True), (0, False)])
+def test_the_claim_to_discriminate_needs_a_real_effect(tmp_path, rng, effect, holds):
+    """The planted table has no batches, so the claim's `reason` does not apply."""
+    y = np.arange(60) % 2
+    cohort = cohort_of(tmp_path, noise(rng, 60, 9).add(effect * y / 3, axis=0).assign(y=y), "bladder")
+    models = {"paper_network": Recipe(PREPARATION, NETWORK)}
+    comparison = cross_validate(Diagnosis(), models, cohort.X, y * 1.0, cohort.groups, 2, 0)
+    paper = load_paper("bladder")
+    paper = paper.model_copy(
+        update={
+            "claims": [
+                claim.model_copy(update={"reason": None}) for claim in paper.claims if claim.id == "discriminates"
+            ]
+        }
+    )
+    (judged,) = judge(paper, {"bladderbatch": {"comparison": {"models": comparison.scores}}})
+    assert (judged.verdict == "consistent on stand-in") == holds
 
 
 def test_the_papers_epochs_are_lowered_only_for_larger_tables():
-    assert [affordable_epochs(6000, rows, quick=False) for rows in (153, 1000, 100_000)] == [6000, 1000, 30]
-
-
-def test_cut_offs_and_roc_of_a_planted_risk():
-    y = np.arange(100) % 2
-    comparison = predicted(y, 0.2 + 0.6 * y)
-    table = by_cut_off(comparison, "regression", [0.1, 0.5, 0.9]).map(lambda rate: rate.estimate)
-    assert table.to_numpy().tolist() == [[1, 0], [1, 1], [0, 1]]
-    assert (mean_roc(comparison, "regression") == 1).all()
-    assert mean_roc(predicted(y, np.zeros(100)), "regression") == pytest.approx(np.linspace(0, 1, 51))
+    assert [affordable_epochs(6000, rows) for rows in (48, 153, 1000, 100_000)] == [6000, 6000, 140, 30]
 
 
 def test_a_model_that_knows_only_the_batch_is_at_chance_within_it(rng):
@@ -154,7 +189,7 @@ def test_repeating_each_patient_four_times_flatters_only_the_published_arm(tmp_p
     people = noise(rng, 40, 9).assign(y=(np.arange(40) % 4 > 0) * 1)
     cohort = cohort_of(tmp_path, pd.concat([people] * 4), "bladder")
     assert all(auc.low < 0.5 for auc in aucs(cohort))
-    assert experiment(cohort).reruns(3, 0)["accuracy"].mean() > 0.9
+    assert experiment(cohort).reruns({"paper": NETWORK}, 3, 0)["paper"]["accuracy"].mean() > 0.9
 
 
 def test_eight_controls_give_wide_intervals_and_four_are_refused(tmp_path, rng):

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from scipy.stats import binom
-
 from medbp.metrics.risk_metrics import CUT_OFF
 from medbp.metrics.two_by_two import TwoByTwo, patients_needed, ppv_at
 from medbp.network.layers import count_weights
@@ -23,20 +21,11 @@ def audit(facts: dict[str, Any]) -> dict[str, Any]:
             == getattr(training, group) + getattr(test, group)
             for group in GROUPS
         ),
-        "split_ratio": {group: getattr(training, group) / getattr(test, group) for group in GROUPS},
+        "split_ratio": trained / (test.cases + test.controls),
         "always_cancer": test.cases / (test.cases + test.controls),
         "weights": count_weights(facts["layers"]),
         # A wrong diagnosis is an output on the far side of the cut-off.
         "least_training_error": (training.false_positive + training.false_negative) * CUT_OFF**2 / trained,
         "ppv_at_1_percent": float(ppv_at(0.01, rates["sensitivity"], rates["specificity"])),
         "needed": {"cases": patients_needed(rates["sensitivity"]), "controls": patients_needed(rates["specificity"])},
-        "mean_miss": {
-            "sensitivity": _mean_miss(rates["sensitivity"], test.cases),
-            "specificity": _mean_miss(rates["specificity"], test.controls),
-        },
     }
-
-
-def _mean_miss(rate: float, patients: int) -> float:
-    """How far, on average, a test on so many patients lands from a true rate."""
-    return float(binom(patients, rate).expect(lambda right: abs(right / patients - rate)))

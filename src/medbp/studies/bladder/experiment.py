@@ -1,8 +1,7 @@
 """The bladder paper's experiment: one split within each group, and one network trained to a tiny error."""
 
-import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,16 +13,14 @@ from medbp.cohort import Cohort
 from medbp.evaluation.parallel import rerun
 from medbp.evaluation.tasks import Estimator
 from medbp.metrics.arrays import Floats, Ints
-from medbp.metrics.intervals import rerun_mean, spread
+from medbp.metrics.intervals import Interval, rerun_mean
 from medbp.metrics.two_by_two import TwoByTwo
+from medbp.papers.settings import checked_network
 
 LEAST_REFERENCE, MOST_REFERENCE = 100, 4000  # rows of each group in the larger test
-STARTS = 5
-PILOT_RUNS = 5
-USUAL_WORK = 5000  # epochs times training rows, in a rerun that can be afforded 1,000 times
-VALUES_PER_WORK = 100  # preparing this many values takes as long as one row for one epoch
-MOST_WORK = 1_000_000  # epochs times rows, in one fit of the validated arm
+PAPER_ROWS = 153
 LEAST_EPOCHS = 30
+RATES = ("sensitivity", "specificity")
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,12 +49,12 @@ class Run:
     reference: TwoByTwo | None
 
     def measures(self) -> dict[str, Any]:
-        reference = self.reference.estimates() if self.reference else {}
+        test, reference = self.test.estimates(), self.reference.estimates() if self.reference else {}
         return {
-            **self.test.estimates(),
-            **{f"reference_{name}": value for name, value in reference.items()},
+            **{name: test[name] for name in ("accuracy", *RATES)},
+            **{f"{rate}_miss": abs(test[rate] - reference.get(rate, np.nan)) for rate in RATES},
+            "reference_accuracy": reference.get("accuracy", np.nan),
             "training_accuracy": self.training.estimates()["accuracy"],
-            "epochs": self.network.n_epochs_,
             "reached_goal": self.network.stop_reason_ == "goal",
         }
 
@@ -68,7 +65,6 @@ class Experiment:
 
     cohort: Cohort
     preparation: Estimator
-    network: Estimator
     training: tuple[int, int]
     test: tuple[int, int]
 
@@ -97,62 +93,30 @@ class Experiment:
             reference = Sample(preparation.transform(cohort.X[unused]), y[unused])
         return Split(training, Sample(preparation.transform(cohort.X[test]), y[test]), reference)
 
-    def train(self, split: Split, start: int, **changes: Any) -> Run:
-        network = type(self.network)(**self.network.get_params() | changes | {"random_state": start})
-        network.fit(split.training.X, split.training.y)
-        reference = split.reference.judge(network) if split.reference else None
-        return Run(network, split.training.judge(network), split.test.judge(network), reference)
-
-    def run(self, seed: int, **changes: Any) -> Run:
-        """The same seed gives the same split and starting weights, whatever the `changes` to the trainer."""
+    def run(self, networks: Mapping[str, Estimator], seed: int, shuffle: bool = False) -> dict[str, Run]:
+        """Train each network on one split, from one seed. `shuffle` first deals the diagnoses out at random."""
         rng = np.random.default_rng(seed)
-        return self.train(self.split(rng, self.cohort.y), int(rng.integers(2**31)), **changes)
+        if shuffle:
+            split = replace(self.split(rng, rng.permutation(self.cohort.y)), reference=None)
+        else:
+            split = self.split(rng, self.cohort.y)
+        start, runs = int(rng.integers(2**31)), {}
+        for name, unfitted in networks.items():
+            network = clone(unfitted).set_params(random_state=start).fit(split.training.X, split.training.y)
+            reference = split.reference.judge(network) if split.reference else None
+            runs[name] = Run(network, split.training.judge(network), split.test.judge(network), reference)
+        return runs
 
-    def cost(self, seed: int) -> int:
-        """The work of a rerun relative to a usual one, from a few trial runs."""
-        runs = rerun(self.run, PILOT_RUNS, seed)
-        epochs = float(np.mean([run.network.n_epochs_ for run in runs]))
-        work = epochs * (runs[0].training.cases + runs[0].training.controls)
-        reference = runs[0].reference
-        prepared = (reference.cases + reference.controls) * self.cohort.X.shape[1] if reference else 0
-        return math.ceil((work + prepared / VALUES_PER_WORK) / USUAL_WORK)
+    def reruns(
+        self, networks: Mapping[str, Estimator], times: int, seed: int, shuffle: bool = False
+    ) -> dict[str, pd.DataFrame]:
+        """For each network, a row for each rerun. Each rerun draws a new split and new weights."""
 
-    def reruns(self, times: int, seed: int) -> pd.DataFrame:
-        """A row for each rerun, with a new split and new weights."""
-        return _tabulate(self.run, times, seed)
+        def measures(own: int) -> dict[str, dict[str, Any]]:
+            return {name: run.measures() for name, run in self.run(networks, own, shuffle).items()}
 
-    def shuffled_reruns(self, times: int, seed: int) -> pd.DataFrame:
-        """Reruns in which the diagnoses are dealt out at random, before any input is chosen."""
-
-        def shuffled(own: int) -> Run:
-            rng = np.random.default_rng(own)
-            split = self.split(rng, rng.permutation(self.cohort.y))
-            return self.train(replace(split, reference=None), int(rng.integers(2**31)))
-
-        return _tabulate(shuffled, times, seed)
-
-    def remedies(self, changes: Mapping[str, Mapping[str, Any]], times: int, seed: int) -> pd.DataFrame:
-        """What the best of several starts, and each change, gains over the paper's network on the same splits."""
-
-        def on_one_split(own: int) -> list[dict[str, Any]]:
-            rng = np.random.default_rng(own)
-            split, starts = self.split(rng, self.cohort.y), rng.integers(2**31, size=STARTS).tolist()
-            tries = [self.train(split, start) for start in starts]
-            runs = {"paper": tries[0], "best_start": min(tries, key=lambda run: run.network.history_["loss"][-1])}
-            runs |= {name: self.train(split, starts[0], **change) for name, change in changes.items()}
-            held_out = {name: (run.reference or run.test).estimates()["accuracy"] for name, run in runs.items()}
-            return [
-                run.measures() | {"name": name, "held_out": held_out[name], "gain": held_out[name] - held_out["paper"]}
-                for name, run in runs.items()
-            ]
-
-        table = pd.DataFrame(row for rows in rerun(on_one_split, times, seed) for row in rows)
-        by_name = table.groupby("name", sort=False)
-        return (
-            by_name[["reached_goal", "training_accuracy", "held_out"]]
-            .mean()
-            .assign(gain=by_name["gain"].apply(rerun_mean))
-        )
+        found = rerun(measures, times, seed)
+        return {name: pd.DataFrame(each[name] for each in found) for name in networks}
 
     def _draw(self, y: Ints, group: int, rng: np.random.Generator) -> list[Ints]:
         """One group's training, test and unused rows."""
@@ -163,33 +127,38 @@ class Experiment:
         return np.split(drawn, [size - tested, size])
 
 
-def _tabulate(run: Callable[[int], Run], times: int, seed: int) -> pd.DataFrame:
-    return pd.DataFrame(rerun(lambda own: run(own).measures(), times, seed))
+def varied(network: Estimator, **options: Any) -> Estimator:
+    """A copy with these options, less a learning rate or momentum that its trainer does not take."""
+    return checked_network(clone(network).set_params(**options))
 
 
-def summarise(reruns: pd.DataFrame) -> dict[str, Any]:
-    return {
-        "times": len(reruns),
-        **{name: spread(reruns[name]) for name in reruns if name != "reached_goal"},
-        "reached_goal": float(reruns["reached_goal"].mean()),
-    }
+@dataclass(frozen=True)
+class Reruns:
+    """`means` has a row for each network, and a column for each of `Run.measures`."""
+
+    times: int
+    means: pd.DataFrame
+    gain: dict[str, Interval]  # in held-out accuracy, over the first network on the same splits
+    as_good: dict[str, float]  # the share of reruns that reach both the paper's sensitivity and its specificity
 
 
-def as_good_as(reruns: pd.DataFrame, paper: TwoByTwo) -> float:
-    """The share of reruns that match or beat both the paper's sensitivity and its specificity."""
-    rates = paper.estimates()
-    return float(
-        ((reruns["sensitivity"] >= rates["sensitivity"]) & (reruns["specificity"] >= rates["specificity"])).mean()
+def against_paper(reruns: Mapping[str, pd.DataFrame], paper: TwoByTwo) -> Reruns:
+    """Held-out accuracy is that of the larger test, where there is one."""
+    held_out = {name: runs["reference_accuracy"].fillna(runs["accuracy"]) for name, runs in reruns.items()}
+    first, theirs = next(iter(held_out.values())), pd.Series(paper.estimates())[list(RATES)]
+    return Reruns(
+        times=len(first),
+        means=pd.DataFrame({name: runs.apply(_mean_share) for name, runs in reruns.items()}).T,
+        gain={name: _mean_share(accuracy - first, lowest=-1) for name, accuracy in held_out.items()},
+        as_good={name: float(runs[list(RATES)].ge(theirs).all(axis=1).mean()) for name, runs in reruns.items()},
     )
 
 
-def misses(reruns: pd.DataFrame) -> pd.DataFrame:
-    """Each rerun's test result minus the same network's result on the reference; no rows if there is none."""
-    rates = ["sensitivity", "specificity"]
-    reference = reruns.reindex(columns=[f"reference_{rate}" for rate in rates]).set_axis(rates, axis=1)
-    return (reruns[rates] - reference).dropna()
+def _mean_share(shares: pd.Series, lowest: float = 0) -> Interval:
+    """Rounded, so that a mean such as 2.75% prints alike from here and from results.json."""
+    return Interval(*np.clip(astuple(rerun_mean(shares)), lowest, 1).round(6).tolist())
 
 
-def affordable_epochs(epochs: int, rows: int, quick: bool) -> int:
-    """The paper's limit, lowered for tables on which Levenberg-Marquardt would use it all and take hours."""
-    return min(epochs, max(LEAST_EPOCHS, MOST_WORK // rows // (5 if quick else 1)))
+def affordable_epochs(epochs: int, rows: int) -> int:
+    """The paper's limit, lowered for a larger table than its own, on which training would use it all and take hours."""
+    return min(epochs, max(LEAST_EPOCHS, round(epochs * (PAPER_ROWS / rows) ** 2)))
