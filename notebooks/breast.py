@@ -21,7 +21,7 @@ quick: bool = False
 jobs: int = -1  # processes; -1 for all cores, or one for a quick run of a small table
 scheduler: str = ""  # a Dask scheduler's address
 repeats: int = 0  # of the cross-validation; 0 chooses by the number of rows
-reruns: int = 0  # of the paper's experiment; 0 means 1,000, fewer with more than nine inputs
+reruns: int = 0  # of the paper's experiment; 0 means 200, fewer with more than nine inputs
 hidden: list[int] = [5, 6, 7, 8, 9, 10, 11, 12]  # the sizes to compare
 trainer: str = "trainlm"
 activation: str = "tanh"
@@ -33,7 +33,7 @@ import pandas as pd
 from sklearn.impute import SimpleImputer
 
 from medbp import BPRegressor, Recipe, Replication
-from medbp.studies.breast import experiment, figures
+from medbp.studies.breast import experiment, figures, sizes
 
 # %% [markdown]
 # ## The cohort
@@ -49,6 +49,7 @@ cohort, facts = study.cohort, study.paper.facts
 # ## As published
 #
 # The paper codes malignant as 01 and benign as 10, and fits two linear outputs behind one layer of tanh units.
+# Its 500 training patients are 300 cases and 200 controls, and its 15 test patients are 3 and 12.
 # It names no trainer, so we take MATLAB's defaults of the time: Levenberg-Marquardt on inputs scaled to [-1, 1].
 # Of the training rows, 60% fit the weights, 20% decide when to stop and 20% are set aside.
 
@@ -56,7 +57,9 @@ cohort, facts = study.cohort, study.paper.facts
 codes = np.column_stack([1 - cohort.y, cohort.y]).astype(float)
 network = BPRegressor(hidden=(7,), activation=activation, trainer=trainer, max_epochs=epochs, validation_fraction=0.25)
 network = study.as_published(network, hidden=hidden)
-protocol = experiment.Experiment(cohort.X, codes, network, np.ravel(hidden).tolist(), training_rows=500, test_rows=15)
+protocol = experiment.Experiment(
+    cohort.X, codes, network, np.unique(hidden).tolist(), training=(200, 300), test=(12, 3)
+)
 protocol = protocol.fitted_to_table()
 study.show(figures.design(protocol, repeated_patients=cohort.patients < len(cohort)))
 
@@ -68,38 +71,39 @@ study.show(figures.design(protocol, repeated_patients=cohort.patients < len(coho
 run, table6 = protocol.run(seed), pd.DataFrame(facts["table6"]).set_index("hidden")
 study.show(figures.training(run, facts))
 study.show(figures.outputs(run, facts, study.public))
-study.show(figures.table6(study.record("published.table6", run.table()), table6, run.test_rows))
+study.show(figures.table6(study.record("published.table6", run.table()), table6, len(run.positive)))
 
 # %% [markdown]
 # ## The same experiment, many times
 #
 # With 15 test patients, one patient moves the accuracy by almost seven points. Rerunning the whole experiment
-# shows how much of such a table is luck. The rows that a run leaves unused serve as a second, larger test.
+# shows how much of such a table is luck.
 
 # %%
-cost = (cohort.X.shape[1] / 9) ** 2
-many = protocol.reruns(study.times(1000, cost, reruns), seed)
-found = study.record("published.reruns", experiment.against_paper(many, table6, facts["recommended"]))
-study.record("published.unused_rows", protocol.unused_rows)
+many = protocol.reruns(study.times(200, protocol.cost, reruns), seed)
+found = study.record("published.reruns", experiment.against_paper(many, table6))
 study.show(figures.reruns(found, table6))
 
 # %% [markdown]
-# The paper recommends six or seven hidden nodes. If they are better, that should show on the unused rows.
+# The paper recommends six or seven hidden nodes. It finds eleven less accurate, and the outputs of ten and twelve
+# poorly separated. Cross-validation tests each size on every patient, so a real difference should show.
 
 # %%
-study.show(figures.sizes(found, table6))
+comparison = sizes.cross_validated(protocol, cohort.groups, seed, repeats, quick)
+by_size = study.record("published.sizes", sizes.compare(comparison, facts["singled_out"]))
+study.show(figures.sizes(by_size, facts["singled_out"], table6))
 
 # %% [markdown]
 # ## Which trainer stops so soon?
 #
-# The paper describes steepest descent, yet its networks finish in about a dozen epochs. Here each trainer gets
-# the same splits and starting weights.
+# The paper's background section describes steepest descent, and its networks finish in about a dozen epochs. Here
+# each trainer gets the same splits and starting weights.
 
 # %%
 names, most_epochs = ("traingd", "traingdm", "traingdx", "traincgf", "trainscg", "trainlm"), 200
 trainers = {name: {"trainer": name, "max_epochs": most_epochs} for name in names}
 trainers["trainlm, no validation"] = trainers["trainlm"] | {"validation_fraction": 0}
-by_trainer = protocol.epochs_by_trainer(trainers, table6, study.times(40, cost), seed)
+by_trainer = protocol.epochs_by_trainer(trainers, table6, study.times(20, protocol.cost), seed)
 study.show(figures.trainers(study.record("published.trainers", by_trainer), table6, most_epochs))
 
 # %% [markdown]

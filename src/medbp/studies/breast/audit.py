@@ -16,7 +16,7 @@ def audit(facts: dict[str, Any]) -> dict[str, Any]:
     malignant_share = facts["training"]["malignant"] / sum(facts["training"].values())
     return {
         "accuracy": {h: float(np.mean((table[:, 1] > table[:, 0]) == malignant)) for h, table in outputs.items()},
-        "smallest_gap": {h: float(np.abs(table[:, 1] - table[:, 0]).min()) for h, table in outputs.items()},
+        "smallest_gap": float(np.abs(np.diff(outputs["7"])).min()),
         "identical_outputs": int((outputs["5"] == outputs["7"]).sum()),
         "one_error": (tested - 1) / tested,
         "perfect_score": exact(tested, tested),

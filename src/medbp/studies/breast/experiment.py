@@ -16,80 +16,85 @@ from medbp.metrics.intervals import Interval, exact, rerun_mean, spread
 
 POOR_GAP = 0.05  # the paper objects to outputs 0.02 apart, and accepts its own 0.06
 TOOLBOX_TEST_SHARE = 0.2  # MATLAB sets these rows aside and never trains on them
-MOST_UNUSED_ROWS = 1000
+PAPER_INPUTS = 9
 
 
 @dataclass(frozen=True)
 class Run:
-    """The fitted networks, and their outputs on the test rows followed by the unused rows."""
+    """The fitted networks, and their outputs on the test rows."""
 
     networks: dict[int, Estimator]
     outputs: dict[int, Floats]
     positive: Ints
-    test_rows: int
 
     def table(self) -> pd.DataFrame:
-        """The paper's Table 6, with the same measures on the rows that it leaves unused."""
+        """The paper's Table 6."""
         return pd.DataFrame(self.measures()).set_index("hidden")
 
     def measures(self) -> list[dict[str, Any]]:
-        measures = []
-        for hidden, outputs in self.outputs.items():
-            gap = outputs[:, 1] - outputs[:, 0]
-            right, poor = (gap > 0) == self.positive, np.abs(gap) < POOR_GAP
-            measures.append(
-                {
-                    "hidden": hidden,
-                    "epochs": self.networks[hidden].n_epochs_,
-                    "accuracy": right[: self.test_rows].mean(),
-                    "poorly_separated": bool(poor[: self.test_rows].any()),
-                    "unused_accuracy": right[self.test_rows :].mean(),
-                    "unused_poorly_separated": poor[self.test_rows :].mean(),
-                }
-            )
-        return measures
+        gaps = {hidden: outputs[:, 1] - outputs[:, 0] for hidden, outputs in self.outputs.items()}
+        return [
+            {
+                "hidden": hidden,
+                "epochs": self.networks[hidden].n_epochs_,
+                "accuracy": np.mean((gap > 0) == self.positive),
+                "poorly_separated": bool((np.abs(gap) < POOR_GAP).any()),
+            }
+            for hidden, gap in gaps.items()
+        ]
 
 
 @dataclass(frozen=True, repr=False)
 class Experiment:
-    """`codes` is (n, 2): 0 1 for a positive row and 1 0 for a negative one."""
+    """`codes` is (n, 2): 0 1 for a case and 1 0 for a control. `training` and `test` are (controls, cases)."""
 
     X: Floats
     codes: Floats
     network: Estimator
     hidden: Sequence[int]
-    training_rows: int
-    test_rows: int
+    training: Sequence[int]
+    test: Sequence[int]
+    swapped: bool = False
 
     def fitted_to_table(self) -> "Experiment":
-        """A table too small for the paper's split gives a fifth at most to testing, and keeps a fifth unused."""
-        test_rows = min(self.test_rows, len(self.X) // 5)
-        return replace(
-            self, test_rows=test_rows, training_rows=min(self.training_rows, len(self.X) * 4 // 5 - test_rows)
-        )
+        """With too few cases and more controls, the two training counts change places.
+
+        A group that is still too small gives a fifth at most to testing, and the rest to training.
+        """
+        sizes = self.codes.sum(axis=0).astype(int)
+        few_cases = sizes[1] < min(self.training[1] + self.test[1], sizes[0])
+        test = np.minimum(self.test, np.maximum(sizes // 5, 1))
+        training = np.minimum(self.training[::-1] if few_cases else self.training, sizes - test)
+        swapped = bool(training[0] > self.training[0])
+        return replace(self, training=training.tolist(), test=test.tolist(), swapped=swapped)
 
     @property
-    def unused_rows(self) -> int:
-        return len(self.X) - self.training_rows - self.test_rows
+    def cost(self) -> float:
+        """The work of a fit, relative to one with the paper's number of inputs."""
+        return max(1.0, float(self.X.shape[1] / PAPER_INPUTS) ** 2)
+
+    def split(self, rng: np.random.Generator) -> tuple[Ints, Ints]:
+        """The training and the test rows, each in random order."""
+        drawn = [
+            np.split(rng.choice(np.flatnonzero(member), trained + tested, replace=False), [trained])
+            for member, trained, tested in zip(self.codes.T, self.training, self.test, strict=True)
+        ]
+        train, test = (rng.permutation(np.concatenate(part)) for part in zip(*drawn, strict=True))
+        return train, test
 
     def run(self, seed: int) -> Run:
         rng = np.random.default_rng(seed)
-        drawn = min(len(self.X), self.training_rows + self.test_rows + MOST_UNUSED_ROWS)
-        train, held_out = np.split(rng.choice(len(self.X), drawn, replace=False), [self.training_rows])
-        imputer = mean_imputer().fit(self.X[train])
-        X, X_held_out, codes = (
-            imputer.transform(self.X[train]),
-            imputer.transform(self.X[held_out]),
-            self.codes[train],
-        )
+        train, test = self.split(rng)
+        imputer = mean_imputer()
+        X, X_test, codes = imputer.fit_transform(self.X[train]), imputer.transform(self.X[test]), self.codes[train]
 
         networks, settings = {}, self.network.get_params()
         for hidden in self.hidden:
             rows = rng.permutation(len(X))[round(TOOLBOX_TEST_SHARE * len(X)) :]
             own = {"hidden": (hidden,), "random_state": int(rng.integers(2**31))}
             networks[hidden] = type(self.network)(**settings | own).fit(X[rows], codes[rows])
-        outputs = {hidden: network.predict(X_held_out) for hidden, network in networks.items()}
-        return Run(networks, outputs, self.codes[held_out, 1].astype(np.int64), self.test_rows)
+        outputs = {hidden: network.predict(X_test) for hidden, network in networks.items()}
+        return Run(networks, outputs, self.codes[test, 1].astype(np.int64))
 
     def reruns(self, times: int, seed: int) -> pd.DataFrame:
         """A row for each rerun and hidden size. Each rerun draws a new split and new weights."""
@@ -109,73 +114,33 @@ class Experiment:
         return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def by_size(reruns: pd.DataFrame) -> pd.DataFrame:
-    """What each hidden size does over the reruns."""
-    return pd.DataFrame.from_dict(
-        {
-            hidden: {
-                "epochs": spread(runs["epochs"]),
-                "accuracy": spread(runs["accuracy"]),
-                "perfect": float((runs["accuracy"] == 1).mean()),
-                "unused_accuracy": rerun_mean(runs["unused_accuracy"]),
-                "poorly_separated": float(runs["poorly_separated"].mean()),
-            }
-            for hidden, runs in reruns.groupby("hidden")
-        },
-        orient="index",
-    )
-
-
 @dataclass(frozen=True)
 class Reruns:
+    """`by_size` has a row for each hidden size, and one named "all"."""
+
     times: int
     by_size: pd.DataFrame
-    mean_accuracy: float
-    perfect: float  # the share of networks without a test error
-    table_accuracy: Interval
-    as_good: Interval
-    sizes_covering_accuracy: int
-    sizes_covering_epochs: int
-    advantage: Interval  # of the recommended sizes, on the unused rows
-    eleven_gain: Interval
-    extra_ambiguity: Interval
-    best_on_test: float
-    best_on_unused: float
+    as_good: Interval  # the share of reruns whose table is at least as good as the paper's
     accuracies: Floats = field(repr=False)  # each rerun's mean
 
 
-def against_paper(reruns: pd.DataFrame, paper: pd.DataFrame, recommended: Sequence[int]) -> Reruns:
+def against_paper(reruns: pd.DataFrame, paper: pd.DataFrame) -> Reruns:
     """Hold the reruns against the paper's Table 6, on the hidden sizes that both have."""
-    wide, sizes = reruns.pivot(index="rerun", columns="hidden"), by_size(reruns)
-    accuracy, unused = wide["accuracy"].astype(float), wide["unused_accuracy"].astype(float)
-    shared = paper.index.intersection(sizes.index)
+    accuracy = reruns.pivot(index="rerun", columns="hidden", values="accuracy")
+    shared = paper.index.intersection(accuracy.columns)
     # As good: with both tables sorted, no entry of ours is below the paper's.
     as_good = (np.sort(accuracy[shared].round(3)) >= np.sort(paper["accuracy"][shared])).all(axis=1)
-    best = accuracy.eq(accuracy.max(axis=1), axis=0)
-
-    def covering(measure: str) -> int:
-        ours = sizes[measure]
-        return sum(round(ours[h].low, 3) <= paper[measure][h] <= round(ours[h].high, 3) for h in shared)
-
+    by_size = {
+        hidden: {
+            "epochs": rerun_mean(runs.groupby("rerun")["epochs"].mean()),
+            "perfect": float((runs["accuracy"] == 1).mean()),
+            "like_paper": float((runs["accuracy"] >= paper["accuracy"].min()).mean()),
+        }
+        for hidden, runs in [*reruns.groupby("hidden"), ("all", reruns)]
+    }
     return Reruns(
-        times=len(wide),
-        by_size=sizes,
-        mean_accuracy=float(accuracy.mean(axis=None)),
-        perfect=float((accuracy == 1).mean(axis=None)),
-        table_accuracy=spread(accuracy.mean(axis=1)),
-        as_good=exact(int(as_good.sum()), len(wide) if len(shared) else 0),
-        sizes_covering_accuracy=covering("accuracy"),
-        sizes_covering_epochs=covering("epochs"),
-        advantage=_gain(unused, recommended),
-        eleven_gain=_gain(unused, [11]),
-        extra_ambiguity=_gain(wide["unused_poorly_separated"], paper.index[paper["poorly_separated"]]),
-        best_on_test=float(accuracy.max(axis=1).mean()),
-        best_on_unused=float(unused[best].mean(axis=1).mean()),
+        times=len(accuracy),
+        by_size=pd.DataFrame.from_dict(by_size, orient="index"),
+        as_good=exact(int(as_good.sum()), len(accuracy) if len(shared) else 0),
         accuracies=accuracy.mean(axis=1).to_numpy(),
     )
-
-
-def _gain(by_rerun_and_size: pd.DataFrame, sizes: Sequence[int]) -> Interval:
-    """The mean over these sizes minus the mean over the others, paired within each rerun."""
-    chosen, table = by_rerun_and_size.columns.isin(sizes), by_rerun_and_size.astype(float)
-    return rerun_mean(table.loc[:, chosen].mean(axis=1) - table.loc[:, ~chosen].mean(axis=1))

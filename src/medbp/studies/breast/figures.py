@@ -1,6 +1,6 @@
 """The breast paper's tables and figures, with ours beside them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,13 +9,17 @@ import pandas as pd
 from medbp.report.blocks import Blocks, Chart, Heading, Table
 from medbp.report.charts import as_percent, forest, rerun_histograms, training_curves, whiskers
 from medbp.report.patients import ROW_SPLIT
-from medbp.report.style import BLUE, PAPER, SKY, legend_above, new_figure
+from medbp.report.style import BLUE, PAPER, legend_above, new_figure
 from medbp.studies.breast.experiment import POOR_GAP, Experiment, Reruns, Run
+from medbp.studies.breast.sizes import Sizes
 
 
 def design(experiment: Experiment, repeated_patients: bool) -> Blocks:
     yield Heading("As published")
-    yield f"Each run trains on {experiment.training_rows} rows and tests on {experiment.test_rows}."
+    (controls, cases), (test_controls, test_cases) = experiment.training, experiment.test
+    yield f"Each run trains on {cases} cases and {controls} controls, and tests on {test_cases} and {test_controls}."
+    if experiment.swapped:
+        yield "The table has too few cases for the paper's mix, so the paper's two training counts change places."
     if repeated_patients:
         yield ROW_SPLIT
 
@@ -23,12 +27,12 @@ def design(experiment: Experiment, repeated_patients: bool) -> Blocks:
 def outputs(run: Run, facts: Mapping[str, Any], public: bool) -> Blocks:
     """Tables 3 to 5. They list single patients, so they need `public = true`."""
     if not public:
-        yield ("The paper's Tables 3 to 5 list single patients, so they appear only with public = true.")
+        yield "The paper's Tables 3 to 5 list single patients, so they appear only with public = true."
         return
-    codes = np.where(run.positive[: run.test_rows], "01", "10")
+    codes = np.where(run.positive, "01", "10")
     for number, (hidden, printed) in enumerate(facts["outputs"].items(), start=3):
         if int(hidden) in run.outputs:
-            ours = run.outputs[int(hidden)][: run.test_rows]
+            ours = run.outputs[int(hidden)]
             halves = [
                 pd.DataFrame(outputs, columns=[f"{whose} output 1", f"{whose} output 2"]).assign(
                     **{f"{whose} target": targets}
@@ -65,7 +69,7 @@ def table6(ours: pd.DataFrame, paper: pd.DataFrame, test_rows: int) -> Blocks:
         }
     )
     caption = (
-        f"The paper's Table 6 beside one seeded run with {test_rows} test rows. Poorly separated: some "
+        f"The paper's Table 6 beside one run of ours with {test_rows} test rows. Poorly separated: some "
         f"patient's two outputs are within {POOR_GAP} of each other."
     )
     yield Table.of("table6", table.rename_axis("Hidden nodes"), caption, ".1%")
@@ -79,26 +83,24 @@ def reruns(found: Reruns, paper: pd.DataFrame) -> Blocks:
         f"The whole experiment {found.times:,} times, each with a new split and new starting weights.",
         "Histogram of mean test accuracy over the reruns, with the paper's figure as a dashed line.",
     )
-    yield (
-        f"A table at least as good as the paper's appears in {found.as_good:.0%} of reruns. The size that looks "
-        f"best scores {found.best_on_test:.1%} on the test rows that chose it, and {found.best_on_unused:.1%} "
-        "on the unused rows."
+    if np.isfinite(found.as_good.estimate):
+        yield f"A table at least as good as the paper's appears in {found.as_good:.0%} of reruns."
+    labels = {
+        "epochs": "Mean epochs",
+        "perfect": "No test error",
+        "like_paper": f"Accuracy of {paper['accuracy'].min():.1%} or more",
+    }
+    table = found.by_size.rename(index={"all": "All"}, columns=labels).rename_axis("Hidden nodes")
+    caption = (
+        f"Each size over the {found.times:,} reruns: its mean epochs with a 95% interval, and how often it scores as "
+        "the paper's networks do."
     )
+    yield Table.of("by-size", table, caption, dict(zip(labels.values(), (".1f", ".0%", ".0%"), strict=True)))
 
 
-def sizes(found: Reruns, paper: pd.DataFrame) -> Blocks:
-    sizes = found.by_size
+def sizes(found: Sizes, sets: Mapping[str, Sequence[int]], paper: pd.DataFrame) -> Blocks:
     figure, axes = new_figure()
-    whiskers(
-        axes,
-        sizes.index,
-        sizes["accuracy"],
-        color=SKY,
-        marker="none",
-        elinewidth=9,
-        label="Test rows: middle 95%",
-    )
-    whiskers(axes, sizes.index, sizes["unused_accuracy"], color=BLUE, label="Unused rows: mean")
+    whiskers(axes, list(found.accuracy), found.accuracy.values(), color=BLUE, label="Ours, cross-validated")
     axes.plot(paper.index, paper["accuracy"], "x", color=PAPER, markersize=7, zorder=5, label="The paper")
     axes.set(xlabel="Hidden nodes", ylabel="Accuracy")
     as_percent(axes.yaxis)
@@ -106,22 +108,18 @@ def sizes(found: Reruns, paper: pd.DataFrame) -> Blocks:
     yield Chart(
         "hidden-nodes",
         figure,
-        "Accuracy by hidden size over the reruns. The bars show what chance alone does to a small test set.",
-        "For each hidden size: a bar for the spread of test accuracy, a dot for the mean, a cross for the paper.",
+        f"Accuracy by hidden size in {found.rows:,} held-out rows, with 95% intervals, beside the paper's in 15.",
+        "For each hidden size: a dot and whisker for our accuracy, and a cross for the paper's.",
     )
-    labels = {
-        "epochs": "Epochs, median (middle 95%)",
-        "perfect": "No test error",
-        "poorly_separated": "Poorly separated",
-        "unused_accuracy": "Accuracy on unused rows",
-    }
-    table = sizes[list(labels)].rename(columns=labels).rename_axis("Hidden nodes")
-    formats = dict(zip(labels.values(), (".0f", ".0%", ".0%", ".2%"), strict=True))
-    yield Table.of("hidden-nodes", table, "Each hidden size over the reruns.", formats)
-    yield (
-        f"On the unused rows, the accuracy of six or seven nodes minus that of the other sizes is "
-        f"{found.advantage:+.2%}. The interval covers the chance in the reruns, on this table alone."
+    names = {name: " and ".join(str(size) for size in each if size in found.accuracy) for name, each in sets.items()}
+    table = found.contrasts.rename(index=names).drop(index="", errors="ignore")
+    table.columns = pd.Index(["Difference in accuracy", "Difference in poorly separated outputs"])
+    caption = (
+        "The sizes that the paper singles out, minus the mean of the other sizes on the same held-out rows, with 95% "
+        f"intervals. Poorly separated: the share of rows whose two outputs are within {POOR_GAP} of each other."
     )
+    if len(table):
+        yield Table.of("size-differences", table.rename_axis("Hidden nodes"), caption, "+.1%")
 
 
 def trainers(table: pd.DataFrame, paper: pd.DataFrame, most_epochs: int) -> Blocks:
