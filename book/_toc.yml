@@ -38,12 +38,14 @@ parts:
   - caption: Your own table
     chapters:
       - file: guide/your-table
+      - file: guide/report
       - file: guide/files
       - file: guide/sylhet
   - caption: Reference
     chapters:
       - file: reference/commands
       - file: reference/spec
+      - file: reference/compare
       - file: reference/estimators
       - file: reference/data
       - file: reference/performance

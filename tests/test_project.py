@@ -59,3 +59,11 @@ def test_imports_point_one_way(package):
 def test_notebooks_define_no_functions(notebook):
     nodes = ast.walk(ast.parse(notebook.read_text()))
     assert not any(isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Lambda) for node in nodes)
+
+
+def test_shared_code_names_no_study():
+    studies = "|".join(sorted(path.parent.name for path in ROOT.glob("src/medbp/studies/*/paper.toml")))
+    for path in (ROOT / "src/medbp").rglob("*.py"):
+        if "studies" not in path.parts:
+            # "pathway" is also the stored name of a kind of outcome.
+            assert not re.search(f"medbp.studies.({studies})|{studies.replace('|pathway', '')}", path.read_text()), path

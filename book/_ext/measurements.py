@@ -1,28 +1,42 @@
 """Tables of the committed measurements in benchmarks/: interval coverage and speed."""
 
+from collections import defaultdict
+
+import numpy as np
 import pandas as pd
 from built import ROOT, read_json
 
+from medbp.metrics.intervals import exact
 from medbp.report.blocks import Table
 from medbp.report.html import html
 
-LEAST_COVERAGE, MOST_FALSE_ALARMS = 0.9, 0.05
+LEAST_COVERAGE, MOST_FALSE_WINS = 0.93, 0.05
 
 
 def coverage() -> str:
     """The simulation of our intervals. Fails if they fall short."""
-    rows = []
+    rows, totals = [], defaultdict(lambda: np.zeros(2))
     for scenario in read_json(ROOT / "benchmarks/intervals.json")["scenarios"]:
-        main = [scenario[f"{model}.{scenario['metric']}"] for model in ("regression", "tuned_network")]
-        false_alarms = 0 if scenario["truth"] == "interaction" else scenario["network_wins"]
-        lowest = min(share for key, share in scenario.items() if "." in key)
-        if min(lowest, scenario["difference"]) < LEAST_COVERAGE or false_alarms > MOST_FALSE_ALARMS:
-            raise ValueError(f"the intervals fall short in {scenario}")
-        study = [f"{scenario['outcome'].capitalize()}, {scenario['truth']}", scenario["rows"]]
-        rows.append([*study, *main, scenario["difference"], lowest, scenario["network_wins"]])
-    columns = ["Truth", "Patients", "Regression", "Network", "Difference", "Worst metric", "Network wins"]
-    caption = "Coverage of 95% intervals: each model's main metric, their difference, and the worst of all metrics."
-    return _table(pd.DataFrame(rows, columns=columns), f"{caption} Simulated data.", formats=".0%")
+        counts, study = scenario["counts"], [scenario["world"], scenario["rows"]]
+        shares = {key: times / studies for key, (times, studies) in counts.items()}
+        intervals = [key for key in counts if not key.endswith("_wins")]
+        for key in intervals:
+            totals[key] += counts[key]
+        if short := [key for key in intervals if exact(*counts[key]).high < LEAST_COVERAGE]:
+            raise ValueError(f"the intervals of {short} fall short in {study}")
+        if shares["false_wins"] > MOST_FALSE_WINS:
+            raise ValueError(f"too many false wins in {study}")
+        main = [shares[f"{model}.{scenario['metric']}"] for model in ("regression", "tuned_network")]
+        worst = min(shares[key] for key in intervals)
+        rows.append([*study, *main, shares["difference"], worst, shares["network_wins"], shares["false_wins"]])
+    if short := [key for key, (times, studies) in totals.items() if times < LEAST_COVERAGE * studies]:
+        raise ValueError(f"over all studies, the intervals of {short} fall short")
+    columns = ["Truth", "Patients", "Regression", "Network", "Difference", "Worst metric", "Network wins", "False wins"]
+    caption = (
+        "How often 95% intervals covered the truth. The columns are each model's main metric, their difference, and "
+        "the worst of all metrics; then how often the network won, and how often a win was false. Simulated data."
+    )
+    return _table(pd.DataFrame(rows, columns=columns), caption, formats=".0%")
 
 
 def trainers() -> str:

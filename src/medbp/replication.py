@@ -125,7 +125,7 @@ class Replication(Page):
     def files(self) -> dict[str, bytes]:
         spec = self.cohort.spec
         settings = self.record("manifest", manifest(spec, spec.locate(spec.table), seed=self.seed, quick=self.quick))
-        model = SavedModel.after(self.validations)
+        model = SavedModel.after(self.validations).model_copy(update={"table_sha256": settings["table_sha256"]})
         with speaking(spec.language):
             report = self._report_files(settings)
         self.record("study", self.paper.study)

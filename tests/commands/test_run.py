@@ -39,7 +39,14 @@ def test_the_promised_files_and_keys(finished, study):
     results = json.loads((out / "results.json").read_bytes())
     comparison = results["comparison"]
     assert results["cohort"]["rows_used"] == 120
-    assert list(comparison["models"]) == ["baseline", "regression", "paper_network", "tuned_network"]
+    assert list(comparison["models"]) == [
+        "baseline",
+        "straight_regression",
+        "regression",
+        "paper_network",
+        "tuned_network",
+        "boosting",
+    ]
     score = comparison["models"]["regression"][comparison["metric"]]
     assert score["low"] < score["estimate"] < score["high"]
     assert results["answer"][0] in (out / "report.html").read_text()
@@ -52,16 +59,18 @@ def test_the_promised_files_and_keys(finished, study):
 @pytest.mark.parametrize("study", OUTCOMES)
 def test_nothing_private_is_written(finished, study):
     folder = finished(study)
-    texts = [path.read_text() for path in folder.glob("out/**/*.*") if path.suffix not in (".png", ".xlsx")]
+    texts = [path.read_text() for path in folder.glob("out/**/*.*") if path.suffix not in (".png", ".xlsx", ".docx")]
     assert not [text for text in texts if folder.parent.name in text or sys.prefix in text]
     with zipfile.ZipFile(folder / "out/tables/tables.xlsx") as workbook:
         texts += [workbook.read("xl/sharedStrings.xml").decode(), (folder / "log.txt").read_text()]
+    with zipfile.ZipFile(folder / "out/report.docx") as word:
+        texts.append(word.read("word/document.xml").decode())
     words = re.sub(
         r"base64,[\w+/=]+|\d\.\d+|\"\w+_time\": \".*\"", "", "".join(texts)
     )  # pictures, decimals, clock times
     assert [secret for secret in SECRETS if secret in words] == []
     tables = json.loads((folder / "out/results.json").read_bytes())["tables"]
-    assert max(len(table["rows"]) for table in tables.values()) < 30
+    assert max(len(table["rows"]) for table in tables.values()) < 40
 
 
 @pytest.mark.parametrize("study", OUTCOMES)

@@ -37,10 +37,17 @@ def validate_model(model_file: Path, path: Path, out: Path, spec_file: Path | No
         raise InputError(f"{out} holds a run, whose report would be lost. Choose another --out.")
     check_writable(out, ["results.json", "report.html", "report.docx"])
     spec = _spec(model, path, spec_file)
+    settings = manifest(spec, path)
+    if settings["table_sha256"] == model.table_sha256 and not reading.get("sheet"):
+        raise InputError(
+            f"{path.name} is the table that the models were fitted to, on which they look too good. Give other patients."
+        )
     with speaking(spec.language):
         page, subjects = Page(out), list[Subject]()
         cohorts, notes = _cohorts(model, spec, path, reading)
         for name, (endpoint, cohort, schema) in cohorts.items():
+            if not spec.cut_offs and endpoint.average:  # the cut-off of the development set
+                cohort = replace(cohort, spec=cohort.spec.model_copy(update={"cut_offs": [endpoint.average]}))
             comparisons = [_judge(each, cohort, schema) for each in (endpoint, *endpoint.further)]
             found = page.record(
                 "comparison" if name == "outcome" else name, Performance.on(cohort, comparisons[0], comparisons[1:])
@@ -56,7 +63,7 @@ def validate_model(model_file: Path, path: Path, out: Path, spec_file: Path | No
         blocks += page.draw(methods(subjects), "")
         opening = answer(subjects) | ({_("The models"): " ".join(notes)} if notes else {})
         page.record("answer", list(opening.values()))
-        settings = page.record("manifest", manifest(spec, path))
+        page.record("manifest", settings)
         publish(out, page.files() | report_files(subjects[0], opening, blocks, settings))
     return "\n".join(f"{label}: {text}" for label, text in opening.items())
 

@@ -98,6 +98,7 @@ class Endpoint(_Stored):
     positive: str | None = None
     horizon: float | None = None
     time_unit: str | None = None
+    average: float | None = None  # the prediction without predictors, which is the default cut-off of a risk
     models: dict[str, Predictor]
     needed: list[str] | None = None  # None serves every row, as format 1 did
     absent_levels: dict[str, list[str | float]] = {}  # no patient of this outcome had them, so they count as missing
@@ -112,6 +113,7 @@ class Endpoint(_Stored):
             positive=cohort.classes[1] if cohort.classes else None,
             horizon=cohort.spec.outcome.horizon,
             time_unit=cohort.spec.outcome.unit,
+            average=float(f"{task.headline(models['baseline'].predict(cohort.X[:1]))[0]:.3g}"),
             models={name: Predictor.of(models[name]) for name in RIVALS},
             needed=_needed(cohort, models) if isinstance(task, Continuous) else [],
             absent_levels=cohort.absent_levels,
@@ -157,6 +159,7 @@ class SavedModel(_Stored):
     notice: str = NOTICE
     study: str
     data_note: str | None = None
+    table_sha256: str | None = None
     language: str = "en"
     labels: dict[str, str] = {}
     outcome_keys: dict[str, Any] = {}  # those of the spec by which `medbp validate` reads a table; not in format 1

@@ -1,0 +1,22 @@
+"""A study is one folder: the package needs no edit to run a sixth."""
+
+import json
+import shutil
+from pathlib import Path
+
+from commands.hospital import command, write_study
+
+
+def test_a_toy_study_runs_from_a_temporary_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("MEDBP_STUDIES", str(shutil.copytree(Path(__file__).with_name("studies"), tmp_path / "mine")))
+    write_study(tmp_path, "breast")
+    spec = tmp_path / "study.toml"
+    spec.write_text(spec.read_text().replace("breast", "toy"))
+    done = command(tmp_path, "medbp", "run", "study.toml", "--quick", "--out", "out", "-p", "hidden=2")
+    assert done.returncode == 0, done.stderr
+    results = json.loads((tmp_path / "out/results.json").read_bytes())
+    assert results["comparison"]["models"]["paper_network"]["auc"]["estimate"] > 0.6
+    assert results["published"]["departures"] == {"hidden": {"ours": [2], "paper": [3]}}
+    page = (tmp_path / "out/replication.html").read_text()
+    assert "A toy study" in page
+    assert "no longer the paper" in page
