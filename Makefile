@@ -35,10 +35,12 @@ BOOK := book/_build/html/index.html
 reproduce: $(BOOK) $(NOTEBOOKS)
 	@echo "The book is at $(BOOK)"
 
-$(READY): requirements.lock pyproject.toml
-	test -x $(BIN)/pip || $(PYTHON) -m venv $(ENV)
-	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv==0.14.0
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --require-hashes -r requirements.lock
+# Any Python can fetch uv, which then finds or downloads the one in .python-version.
+$(READY): requirements.lock pyproject.toml .python-version
+	$(PYTHON) -m venv build/uv
+	build/uv/bin/pip install --quiet uv==0.14.1
+	test $(ENV) != .venv || build/uv/bin/uv venv --quiet --seed --clear $(ENV)
+	build/uv/bin/uv pip install --quiet --python $(BIN)/python --compile-bytecode --require-hashes -r requirements.lock
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --editable .
 	touch $@
 
@@ -91,8 +93,8 @@ coverage: build/.kernels
 	$(BIN)/python benchmarks/intervals.py
 
 # The peers get an environment of their own. The two variables, where set, would handicap their BLAS.
-build/peers/.ready: benchmarks/requirements.txt
-	$(PYTHON) -m venv build/peers
+build/peers/.ready: benchmarks/requirements.txt | $(READY)
+	$(BIN)/python -m venv build/peers
 	build/peers/bin/pip install --quiet -r $<
 	touch $@
 
@@ -102,7 +104,7 @@ benchmark: build/peers/.ready $(BOOK)
 	$(BIN)/python benchmarks/commands.py
 
 lock: $(READY)
-	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --generate-hashes --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --generate-hashes --upgrade \
 		--custom-compile-command "make lock" --output-file requirements.lock
 
 clean:

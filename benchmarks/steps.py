@@ -13,8 +13,7 @@ from commands import patients, write_spec
 from medbp.cohort import load_cohort
 from medbp.evaluation.coefficients import regression_table
 from medbp.evaluation.comparison import cross_validate
-from medbp.evaluation.explanation import explain
-from medbp.evaluation.importance import permutation_importance
+from medbp.evaluation.importance import mean_shap, permutation_importance
 from medbp.evaluation.models import rivals
 from medbp.evaluation.parallel import use_cores
 from medbp.evaluation.subgroups import by_subgroup
@@ -45,7 +44,7 @@ def time_steps(spec: Path) -> dict[str, float]:
     timed("Calibration curve", lambda: comparison.calibration_curve("tuned_network"))
     timed("Cox table", lambda: regression_table(task, X, y, groups, names))
     timed("Importance", lambda: permutation_importance(comparison, X, sources, 0))
-    timed("SHAP", lambda: explain(lambda rows: task.headline(network.predict(rows)), X, X[0], sources, 0))
+    timed("SHAP", lambda: mean_shap(network, X, sources, sources, 0))
     curves = timed("Decision curves", lambda: comparison.decision_curves(comparison.predictions))
     timed("Their figure", lambda: render(comparison_charts.decision_curves(curves, task.when)))
     return seconds

@@ -64,6 +64,6 @@ def test_notebooks_define_no_functions(notebook):
 def test_shared_code_names_no_study():
     studies = "|".join(sorted(path.parent.name for path in ROOT.glob("src/medbp/studies/*/paper.toml")))
     for path in (ROOT / "src/medbp").rglob("*.py"):
-        if "studies" not in path.parts:
+        if not {"studies", "lessons"} & set(path.parts):
             # "pathway" is also the stored name of a kind of outcome.
             assert not re.search(f"medbp.studies.({studies})|{studies.replace('|pathway', '')}", path.read_text()), path

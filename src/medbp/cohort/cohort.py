@@ -47,10 +47,10 @@ class Cohort:
     flow: list[tuple[str, int]]  # each exclusion that removed rows, and how many
     notes: list[str]
     readings: list[ColumnReading]
-    recurrence: "Cohort | None" = None  # the rows with a known recurrence, and the same schema
+    recurrence: Cohort | None = None  # the rows with a known recurrence, and the same schema
     orders: UnitDays | None = None
-    external: "Cohort | None" = None
-    cases: "NewPatients | None" = None
+    external: Cohort | None = None
+    cases: NewPatients | None = None
 
     def __len__(self) -> int:
         return len(self.y)

@@ -106,6 +106,7 @@ def _execute(
             None,
             parameters,
             kernel_name="python3",
+            language="python",
             progress_bar=False,
             stdout_file=sys.stderr,  # what a cell prints is progress too
             kernel_manager_class=OwnKernel,

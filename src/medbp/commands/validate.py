@@ -1,5 +1,6 @@
 """`medbp validate`: saved models, as they are, on new patients whose outcome is known."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,7 @@ def validate_model(model_file: Path, path: Path, out: Path, spec_file: Path | No
     settings = manifest(spec, path)
     if settings["table_sha256"] == model.table_sha256 and not reading.get("sheet"):
         raise InputError(
-            f"{path.name} is the table that the models were fitted to, on which they look too good. Give other patients."
+            f"{path.name} is the table that the models were fitted to, so they would look too good. Give others."
         )
     with speaking(spec.language):
         page, subjects = Page(out), list[Subject]()

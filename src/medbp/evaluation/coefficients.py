@@ -165,7 +165,7 @@ class Associations:
             self.notes += [_("There are too few patients to test whether an effect follows a curve.")] * bool(bends)
             return {}
         pooled, curves = self._pool(straight, bends), {}
-        for bend, own in zip(bends, map(np.arange, ends[:-1], ends[1:]), strict=True):
+        for bend, own in zip(bends, map(np.arange, ends[:-1], ends[1:], strict=True), strict=True):
             if (p := pooled.joint_p(own)) * len(bends) < BENDS_BELOW:
                 reference = bend.knots[len(bend.knots) // 2]
                 at = np.union1d(bend.knots, np.linspace(bend.knots[0], bend.knots[-1], 41 * bend.smooth))

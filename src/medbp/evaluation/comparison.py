@@ -102,7 +102,7 @@ class Comparison:
         """Every metric of every model."""
         scores = {}
         for model, predictions in self.predictions.items():
-            repeats = list(map(self.task.other_scores, self.outcomes, predictions, self.folds))
+            repeats = list(map(self.task.other_scores, self.outcomes, predictions, self.folds, strict=True))
             scores[model] = {self.task.metric: self.main_score(model)} | {
                 name: self._score(name, [repeat[name] for repeat in repeats]) for name in repeats[0]
             }
@@ -133,13 +133,14 @@ class Comparison:
         risks["treat_all"] = [np.ones(len(self.y))] * len(events)
         curves = {
             model: [
-                self.interval(map(partial(net_benefit, threshold=at), events, repeats), "real") for at in thresholds
+                self.interval(map(partial(net_benefit, threshold=at), events, repeats, strict=True), "real")
+                for at in thresholds
             ]
             for model, repeats in risks.items()
         }
         return pd.DataFrame(curves, index=thresholds)
 
-    def among(self, rows: Mask) -> "Comparison":
+    def among(self, rows: Mask) -> Comparison:
         """The same predictions, judged on some of the rows."""
         predictions = {model: repeats[:, rows] for model, repeats in self.predictions.items()}
         return replace(
@@ -158,7 +159,9 @@ class Comparison:
     @cached_property
     def _main_scores(self) -> dict[str, list[Estimate]]:
         score = partial(self.task.main_score, self.y)
-        return {model: list(map(score, repeats, self.folds)) for model, repeats in self.predictions.items()}
+        return {
+            model: list(map(score, repeats, self.folds, strict=True)) for model, repeats in self.predictions.items()
+        }
 
 
 def cross_validate(

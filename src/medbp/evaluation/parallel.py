@@ -25,21 +25,21 @@ def use_cores(jobs: int = -1, scheduler: str = "") -> None:
         parallel_config(backend="loky", n_jobs=jobs)
 
 
-def stream_each(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def stream_each[Item, Result](function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map(function, items)`, in parallel."""
     yield from Parallel(return_as="generator")(delayed(_on_one_thread)(function, item) for item in items)
 
 
-def run_each(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def run_each[Item, Result](function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     return list(stream_each(function, items))
 
 
-def rerun(function: Callable[[int], Result], times: int, seed: int) -> list[Result]:
+def rerun[Result](function: Callable[[int], Result], times: int, seed: int) -> list[Result]:
     """Call `function` with `times` independent seeds derived from `seed`."""
     return run_each(function, np.random.SeedSequence(seed).generate_state(times).tolist())
 
 
-def _on_one_thread(function: Callable[[Item], Result], item: Item) -> Result:
+def _on_one_thread[Item, Result](function: Callable[[Item], Result], item: Item) -> Result:
     """A threaded BLAS sums in another order, which would tie results to the core count."""
     with one_thread():
         return function(item)

@@ -51,7 +51,7 @@ def at_cut_offs(comparison: Comparison, model: str, cut_offs: list[float]) -> pd
     }
     table = {}
     for label, by_repeat in rules.items():
-        repeats = list(map(classification, events, risks, by_repeat))
+        repeats = list(map(classification, events, risks, by_repeat, strict=True))
         table[label] = {
             rate: comparison.interval((each[rate] for each in repeats), "share", METRICS[rate].hangs_on_fit)
             for rate in RATES
@@ -71,7 +71,7 @@ def roc_band(comparison: Comparison, model: str) -> list[Interval]:
         _roc(*repeats[draw % len(repeats)], rng.exponential(size=patients.max() + 1)[patients])
         for draw in range(RESAMPLES)
     ]
-    return list(map(Interval, estimate, *np.quantile(resampled, [TAIL, 1 - TAIL], axis=0)))
+    return list(map(Interval, estimate, *np.quantile(resampled, [TAIL, 1 - TAIL], axis=0), strict=True))
 
 
 def _roc(events: Events, rank: Ints, weight: Floats) -> Floats:

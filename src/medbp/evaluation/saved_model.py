@@ -103,7 +103,7 @@ class Endpoint(_Stored):
     needed: list[str] | None = None  # None serves every row, as format 1 did
     absent_levels: dict[str, list[str | float]] = {}  # no patient of this outcome had them, so they count as missing
     ignores_death: bool = False  # format 1's recurrence
-    further: list["Endpoint"] = []  # the models of each horizon after the first
+    further: list[Endpoint] = []  # the models of each horizon after the first
 
     @classmethod
     def of(cls, cohort: Cohort, models: Mapping[str, Fitted], further: Sequence[Final] = ()) -> Self:
@@ -216,6 +216,6 @@ class SavedModel(_Stored):
             raise
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror}. Give the model.json of a run.") from None
-        except (ValueError, LookupError, TypeError, ArithmeticError, AttributeError):
+        except ValueError, LookupError, TypeError, ArithmeticError, AttributeError:
             raise InputError(f"{path} is damaged or is not a medbp model. Give the model.json of a run.") from None
         return model

@@ -30,7 +30,7 @@ class Validation:
     comparison: Comparison
     final: dict[str, Fitted]
     external: Comparison | None
-    further: list["Validation"] = field(default_factory=list)  # the kept models at each horizon after the first
+    further: list[Validation] = field(default_factory=list)  # the kept models at each horizon after the first
 
     @property
     def task(self) -> Task:

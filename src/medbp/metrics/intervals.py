@@ -28,7 +28,7 @@ class Interval:
     low: float
     high: float
 
-    def complement(self) -> "Interval":
+    def complement(self) -> Interval:
         return Interval(1 - self.estimate, 1 - self.high, 1 - self.low)
 
     def __format__(self, spec: str) -> str:

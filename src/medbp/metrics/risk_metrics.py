@@ -26,7 +26,7 @@ class Events:
     weight: Floats
 
     @classmethod
-    def observed(cls, y: Floats | Ints | Mask) -> "Events":
+    def observed(cls, y: Floats | Ints | Mask) -> Events:
         return cls(np.asarray(y) == 1, np.ones(len(y)))
 
 

@@ -29,12 +29,12 @@ _OPTIONS: dict[str, Any] = {
 _INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only other compiled functions may call."""
     return cast(Function, numba.njit(**_OPTIONS | _INLINED)(function))
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls, and cache it on disk with its helpers."""
     function.__qualname__ += f"_{_DIGEST}"
     try:

@@ -79,10 +79,12 @@ class BPSurvival(BPEstimator):
 
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
         """Harrell's C of `predict`. Tied scores count a half."""
-        from lifelines.utils import concordance_index  # slow to import, and seldom needed
-
         time, event = intervals.time_and_event(y)
-        return float(concordance_index(time, -self.predict(X), event))
+        order = np.lexsort((-event, time))  # someone censored at the time of an event outlived it
+        time, failed, risk = time[order], np.flatnonzero(event[order]), self.predict(X)[order]
+        later = failed[np.searchsorted(time[failed], time[failed], side="right") - 1] + 1
+        lead = sum(np.sign(risk[row] - risk[first:]).sum() for row, first in zip(failed, later, strict=True))
+        return float(0.5 + lead / (2 * (len(time) - later).sum()))
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {

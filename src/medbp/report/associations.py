@@ -84,7 +84,7 @@ def _lines(subject: Subject, fit: Coefficients) -> Iterator[Line]:
         else:
             yield Line(label)
             yield Line(INDENT + known.levels[0], is_reference=True)
-            yield from map(Line, (INDENT + level for level in known.levels[1:]), known.names)
+            yield from map(Line, (INDENT + level for level in known.levels[1:]), known.names, strict=True)
 
 
 def _cells(subject: Subject, effects: pd.DataFrame, line: Line) -> list[str]:

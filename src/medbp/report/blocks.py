@@ -56,7 +56,7 @@ class Table:
     number: str = ""
 
     @classmethod
-    def of(cls, name: str, frame: pd.DataFrame, caption: str, formats: Formats = ".3f") -> "Table":
+    def of(cls, name: str, frame: pd.DataFrame, caption: str, formats: Formats = ".3f") -> Table:
         """A named index becomes the first column. `formats` is one format, or one per column or row label."""
         labels = list(frame.index)
         if any(frame.index.names):

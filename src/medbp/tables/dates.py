@@ -142,5 +142,5 @@ def _date(year: str | int, month: str | int, day: str | int) -> datetime.date | 
         number += 1900 if number >= 69 else 2000  # the POSIX rule
     try:
         return datetime.date(number, int(month), int(day)) if 1850 <= number <= 2250 else None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None

@@ -50,7 +50,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     data = read_bytes(path)
     try:
         return io.TextIOWrapper(io.BytesIO(data), encoding or encoding_of(data)).read().removeprefix("\ufeff")
-    except (UnicodeError, LookupError):
+    except UnicodeError, LookupError:
         cause = f"cannot be read as {quoted(encoding)}" if encoding else "is not text in a usual encoding"
         raise InputError(
             f'{path.name} {cause}. Save it as UTF-8, or name its encoding in the spec, such as encoding = "big5".'

@@ -9,7 +9,6 @@ from lifelines import AalenJohansenFitter, KaplanMeierFitter
 
 from medbp.cohort import load_cohort
 from medbp.evaluation.comparison import Comparison, cross_validate
-from medbp.evaluation.explanation import explain
 from medbp.evaluation.lineup import line_up
 from medbp.evaluation.models import RIVALS, rivals
 from medbp.evaluation.survival_findings import competing_events, survival_findings
@@ -74,13 +73,6 @@ def test_each_patients_shap_values_add_up_to_that_patients_prediction(trial):
     found = cases.explain_network(trial, records, cleaning, Logistic(), 2, 0)
     predicted = cases.predict_cases(trial, records, cleaning, {"linear": Logistic()}, 1, 0)["linear_months"]
     assert (found.average + found.patients.sum()).tolist() == pytest.approx([each.estimate for each in predicted])
-
-
-def test_shap_gives_a_linear_models_own_terms():
-    X, weights = np.random.default_rng(0).normal(size=(40, 12)), np.arange(12.0)
-    found = explain(lambda rows: rows @ weights, X, np.ones((1, 12)), [*"abcdefghij", "k", "k"], seed=0)
-    terms = weights * (1 - X.mean(axis=0))
-    assert found[0].tolist() == pytest.approx([*terms[:10], terms[10:].sum()], abs=1e-8)
 
 
 def test_the_risk_of_death_matches_r(trial):

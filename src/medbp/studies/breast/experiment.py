@@ -56,7 +56,7 @@ class Experiment:
     test: Sequence[int]
     swapped: bool = False
 
-    def fitted_to_table(self) -> "Experiment":
+    def fitted_to_table(self) -> Experiment:
         """With too few cases and more controls, the two training counts change places.
 
         A group that is still too small gives a fifth at most to testing, and the rest to training.

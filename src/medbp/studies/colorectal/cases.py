@@ -9,9 +9,9 @@ import pandas as pd
 from sklearn.base import clone
 
 from medbp.cohort import Cohort
-from medbp.evaluation.explanation import explain
 from medbp.evaluation.models import seeded
 from medbp.evaluation.parallel import rerun
+from medbp.evaluation.shapley import shap_values
 from medbp.evaluation.tasks import Estimator
 from medbp.metrics.arrays import Floats
 from medbp.metrics.intervals import spread
@@ -102,7 +102,7 @@ def explain_network(
         return np.asarray(np.mean([each.predict(rows)[:, TIME] for each in trained], axis=0))
 
     sources = records.sources[fitted.columns_].tolist()
-    values = explain(months, background, np.vstack([background, patients]), sources, seed)
+    values = shap_values(months, np.vstack([background, patients]), background, sources, seed).T
     ranking = values.iloc[:, : len(background)].abs().mean(axis=1).sort_values(ascending=False, kind="stable")
     own = values.loc[ranking.index].iloc[:, len(background) :].set_axis(labels or ["Synthetic"], axis=1)
     return Explanation(ranking, own, float(months(background).mean()), synthetic=not labels)

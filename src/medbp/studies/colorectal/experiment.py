@@ -88,7 +88,7 @@ def compare(cleaned: Records, models: Models, repeats: int, seed: int) -> Contes
         return {name: folds.interval(found[model][name], scale) for name, scale in SCALES.items()}
 
     def lead(model: str) -> dict[str, Interval]:
-        paired = {name: map(how, found[NETWORK][name], found[model][name]) for name, how in LEADS.items()}
+        paired = {name: map(how, found[NETWORK][name], found[model][name], strict=True) for name, how in LEADS.items()}
         return {
             name: folds.interval(each, "real" if name in SHARES else "positive", hangs_on_fit=True)
             for name, each in paired.items()

@@ -26,14 +26,14 @@ class PaperNetwork(BaseEstimator):
     def __init__(self, network: Estimator) -> None:
         self.network = network
 
-    def variant(self, **settings: Any) -> "PaperNetwork":
+    def variant(self, **settings: Any) -> PaperNetwork:
         return PaperNetwork(clone(self.network).set_params(**settings))
 
-    def plain(self) -> "PaperNetwork":
+    def plain(self) -> PaperNetwork:
         """Without the three refinements of the paper's section 1.3."""
         return self.variant(l2=0, start="uniform", search_evaluations=None, validation_fraction=0)
 
-    def variants(self) -> dict[str, "PaperNetwork"]:
+    def variants(self) -> dict[str, PaperNetwork]:
         """Without each refinement in turn, and without all. An L1 penalty replaces L2 if the trainer can take one."""
         l1 = {"l1": self.variant(l1=self.network.l2, l2=0)} if TRAINERS[self.network.trainer].takes_l1 else {}
         return l1 | {

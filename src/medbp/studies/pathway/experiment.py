@@ -74,7 +74,7 @@ class Experiment:
         sizes = sorted({*np.ravel(hidden).tolist(), *self.network.hidden})
         return {size: self.trial(clone(self.network).set_params(hidden=(size,)), seed) for size in sizes}
 
-    def reruns(self, hidden: Sequence[int], times: int, seed: int) -> "Reruns":
+    def reruns(self, hidden: Sequence[int], times: int, seed: int) -> Reruns:
         """Each rerun draws new rows, a new split and new weights."""
         tables = rerun(lambda own: by_size(self.run(hidden, own)), times, seed)
         return summarise(pd.concat(dict(enumerate(tables)), names=["rerun"]), self.network.hidden[0])
