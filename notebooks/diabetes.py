@@ -60,7 +60,7 @@ network = study.as_published(network, inputs=inputs)
 
 # %% [markdown]
 # The paper deletes wrong and blank records, without saying how it found them. We take a wrong record to be an exact
-# copy or one without a diagnosis, and a blank one to lack any of its inputs.
+# copy or one without a diagnosis, and a blank one to lack all of its inputs.
 
 # %%
 cleaned = study.record("published.cleaning", cleaning.clean(cohort))
@@ -68,13 +68,15 @@ X, y = cohort.X[cleaned.rows], cohort.y[cleaned.rows]
 study.show(figures.cleaning(cleaned, facts, repeated_patients=cohort.patients < len(cohort)))
 
 # %% [markdown]
-# Each symptom becomes 1 if it is present at all, and 0 if not. The paper then describes two different ways down to
-# 26 inputs: the most frequent symptoms, and the first principal components. We do both, on all the cleaned records
-# as the paper does.
+# Each symptom becomes 1 if it is present at all, and 0 if it is absent or blank. The paper then describes two ways
+# down to 26 inputs: the most frequent symptoms, and the first **principal components**, which are weighted sums of
+# symptoms. It makes the components from the data with a collection rate of 75%, which we take to be the symptoms
+# filled in for at least that share of the records. If none is, all are used. We run both ways, before the split.
 
 # %%
 coded = coding.Present().fit_transform(X)
-frequent, components = coding.MostFrequent(inputs).fit(coded, y), coding.Components(inputs).fit(coded)
+collected = coded[:, coding.well_collected(X, facts["collection_rate"])]
+frequent, components = coding.MostFrequent(inputs).fit(coded, y), coding.Components(inputs).fit(collected)
 reduced = study.record("published.inputs", coding.describe(cohort, cleaned.rows, frequent, components))
 study.show(figures.inputs(reduced, facts))
 study.show(figures.network(network, reduced.frequent))
@@ -86,7 +88,7 @@ study.show(figures.network(network, reduced.frequent))
 # %%
 protocols = {
     "frequent": experiment.Experiment(frequent.transform(coded), y, network, facts["folds"]),
-    "components": experiment.Experiment(components.transform(coded), y, network, facts["folds"]),
+    "components": experiment.Experiment(components.transform(collected), y, network, facts["folds"]),
 }
 study.show(figures.recognition(study.record("published.run", experiment.run(protocols, seed)), facts))
 

@@ -53,16 +53,16 @@ if cohort.orders:
 # %% [markdown]
 # ## As published
 #
-# The paper normalises its data and trains one hidden layer by plain back-propagation, until the error meets a goal
-# or the iterations run out. It gives no activation, rate, goal or limit, so those below are our assumptions. Of 60
-# rows, 42 train the network and 18 test it.
+# The paper normalises 60 rows, then trains on 42 and tests on 18. It trains one hidden layer by plain
+# back-propagation, until the error meets a goal or the iterations run out. It gives no activation, rate, goal or
+# limit, so those below are our assumptions.
 
 # %%
 network = BPRegressor(hidden=(9,), activation=activation, trainer=trainer, max_epochs=epochs, validation_fraction=0)
 network = study.as_published(network.set_params(start="uniform", learning_rate=0.3, goal=0.001), hidden=hidden)
 protocol = experiment.Experiment(cohort.X, cohort.y, network, training_rows=42, test_rows=18).fitted_to_table()
 study.show(figures.design(protocol, cohort))
-study.show(figures.table1(*protocol.training_table(seed), cohort))
+study.show(figures.table1(*protocol.table(seed), cohort))
 
 # %% [markdown]
 # One run trains a network of each size on the same split. The paper then keeps nine hidden nodes, and judges them

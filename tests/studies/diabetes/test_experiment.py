@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,7 +16,7 @@ from medbp.evaluation.tasks import Diagnosis
 from medbp.papers import load_paper
 from medbp.papers.verdicts import audit
 from medbp.studies.diabetes.cleaning import clean
-from medbp.studies.diabetes.coding import Components, MostFrequent, Present, describe, has_grades
+from medbp.studies.diabetes.coding import Components, MostFrequent, Present, describe, has_grades, well_collected
 from medbp.studies.diabetes.experiment import Experiment, mean_rates, reruns
 from medbp.studies.diabetes.variants import Variants
 
@@ -50,16 +52,20 @@ def test_cleaning_counts_each_record_under_its_first_rule(tmp_path, rng):
     table.loc[3:6, "x0"] = np.nan
     keys = 'patient = "id"\nrepeated_rows = "visits"'
     cleaning = clean(cohort_of(tmp_path, pd.concat([table, table.loc[6:8]]), "diabetes", keys))
-    assert list(cleaning.removed.values()) == [1, 3, 2, 4]
-    assert cleaning.kept == cleaning.rows.sum() == 53
+    assert list(cleaning.removed.values()) == [1, 3, 2]
+    assert cleaning.kept == cleaning.rows.sum() == 57
 
 
-def test_cleaning_keeps_incomplete_records_if_most_are(tmp_path, rng):
-    table = noise(rng, 60, 3).assign(y=np.arange(60) % 2)
-    table.loc[:39, "x0"] = np.nan
-    cleaning = clean(cohort_of(tmp_path, table, "diabetes"))
-    assert cleaning.removed["Some input blank"] is None
-    assert cleaning.rows.all()
+def test_cleaning_skips_a_rule_that_would_leave_too_few(tmp_path, rng):
+    cohort = cohort_of(tmp_path, noise(rng, 60, 3).assign(y=np.arange(60) % 2), "diabetes")
+    cleaning = clean(replace(cohort, repeated=np.arange(60) >= 8))
+    assert (cleaning.removed["Exact copy of an earlier record"], cleaning.kept) == (None, 60)
+
+
+def test_the_collection_rate_counts_filled_cells_and_not_symptoms_present():
+    X = np.array([[0, 1, 1], [0, 0, 1], [0, 1, np.nan], [1, np.nan, np.nan]])
+    assert well_collected(X, 0.75).tolist() == [True, True, False]
+    assert well_collected(X[:, 1:], 0.8).all()
 
 
 def test_grades_are_cut_at_zero_and_measurements_at_the_training_median():

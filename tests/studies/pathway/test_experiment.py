@@ -83,23 +83,25 @@ def test_audit_matches_hand_arithmetic():
 
 @pytest.mark.parametrize(("rows", "training", "test"), [(88, 42, 18), (60, 42, 18), (40, 28, 12), (21, 15, 6)])
 def test_split_keeps_the_papers_proportions(rows, training, test):
-    split = Experiment(np.zeros((rows, 1)), np.ones(rows), None, 42, 18).fitted_to_table().split(0)
-    assert (len(split["training"]), len(split["test"])) == (training, test)
-    assert len({*split["training"], *split["test"]}) == training + test
+    experiment = Experiment(np.zeros((rows, 1)), np.arange(rows), None, 42, 18).fitted_to_table()
+    assert (experiment.training_rows, experiment.test_rows) == (training, test)
+    assert len(set(experiment.table(0)[0][:, -1])) == training + test
 
 
-def test_relative_error_is_a_share_of_the_observed_stay():
-    stay = np.tile([4.0, 10.0], 30)
-    experiment = Experiment(np.zeros((60, 1)), stay, None, 42, 18)
-    trial = experiment.trial(DummyRegressor(strategy="constant", constant=5), seed=0)
-    assert trial.errors["test"].tolist() == np.where(stay[experiment.split(0)["test"]] == 4, 0.25, -0.5).tolist()
-    assert trial.measures()["worst_training"] == 0.5
+def test_rows_are_normalised_before_the_split_and_only_training_rows_are_fitted():
+    experiment = Experiment(np.zeros((60, 1)), np.arange(1.0, 61), None, 42, 18)
+    for seed in range(5):
+        recorded, normalised = (table[:, -1] for table in experiment.table(seed))
+        assert normalised == pytest.approx((recorded - 30.5) / 29.5)
+        errors = experiment.trial(DummyRegressor(), seed).errors
+        assert errors["test"] == pytest.approx(recorded[:42].mean() / recorded[42:] - 1)
 
 
 def test_an_outcome_of_zero_has_no_relative_error():
     experiment = Experiment(np.zeros((60, 1)), np.tile([0.0, 10.0], 30), None, 42, 18)
-    errors = experiment.trial(DummyRegressor(strategy="constant", constant=5), seed=0).errors
-    assert [*errors["training"], *errors["test"]] == [-0.5] * 30
+    trial = experiment.trial(DummyRegressor(strategy="constant", constant=0), seed=0)  # midway, so 5
+    assert [*trial.errors["training"], *trial.errors["test"]] == [-0.5] * 30
+    assert trial.measures()["worst_training"] == 0.5
 
 
 def test_reruns_include_the_papers_size():
@@ -179,7 +181,7 @@ def test_nursing_days_cannot_be_categories(tmp_path):
 def test_a_private_report_shows_no_single_stay_and_no_rare_unit(tmp_path):
     cohort = cohort_of(tmp_path, planted().assign(rare=[3] + [0] * 199), 'inputs = ["drug", "rare"]')
     experiment = Experiment(cohort.X, cohort.y, BPRegressor(hidden=(9,), max_epochs=1), 42, 18)
-    assert not list(figures.table1(*experiment.training_table(0), cohort))
+    assert not list(figures.table1(*experiment.table(0), cohort))
     assert not list(figures.errors(experiment.run([9], 0)[9], load_paper("pathway").facts, cohort.spec.public))
     blocks = report.course(typical_course(cohort, treatment_units(cohort)), cohort)
     assert [block.rows[1] for block in blocks if isinstance(block, Table)] == [["rare", "–", "–", "–"]]

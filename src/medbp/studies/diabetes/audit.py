@@ -19,7 +19,6 @@ def audit(facts: dict[str, Any]) -> dict[str, Any]:
     denominator = next(rows for rows in count(1) if can_be_a_share(best, rows) and can_be_a_share(printed_mean, rows))
     return {
         "records": sum(facts["records"].values()),
-        "dropped": facts["total"] - facts["cleaned"],
         "fold_total": sum(folds.values()),
         "mean_of_rates": float(np.mean(list(rates.values()))),
         "lowest_rate": min(rates.values()),
@@ -27,7 +26,6 @@ def audit(facts: dict[str, Any]) -> dict[str, Any]:
         "rate_fits_a_fold": any(can_be_a_share(best, rows) for rows in folds.values()),
         "smallest_denominator": denominator,
         "counts": {"best": round(best * denominator), "mean": round(printed_mean * denominator)},
-        "explained_variance": facts["explained_variance"],
         "weights": count_weights(facts["layers"]),
         "formulas": {  # for a from 0 to 10; extraction may have lost a square root
             "as_printed": [ends, ends + 10],

@@ -21,20 +21,16 @@ class Cleaning:
 
 
 def clean(cohort: Cohort) -> Cleaning:
-    """A rule is skipped if it would leave too few cases or controls; so is the last if it would take most rows."""
-    blank = cohort.inputs.isna().to_numpy()
+    """A rule is skipped if it would leave too few cases or controls."""
     rules = {
-        "Exact copy of an earlier record": (cohort.repeated, 0.0),
-        "Every input blank": (blank.all(axis=1), 0.0),
-        "Some input blank": (blank.any(axis=1), 0.5),
+        "Exact copy of an earlier record": cohort.repeated,
+        "Every input blank": cohort.inputs.isna().all(axis=1).to_numpy(),
     }
     kept = np.ones(len(cohort), dtype=bool)
     removed: dict[str, int | None] = {"No usable diagnosis": cohort.rows_read - len(cohort)}
-    for rule, (broken, least_share) in rules.items():
-        left = kept & ~broken
-        enough = np.bincount(cohort.y[left], minlength=2).min() >= LEAST_PER_GROUP
-        if enough and left.sum() >= least_share * kept.sum():
-            kept, removed[rule] = left, int((kept & broken).sum())
+    for rule, broken in rules.items():
+        if np.bincount(cohort.y[kept & ~broken], minlength=2).min() >= LEAST_PER_GROUP:
+            kept, removed[rule] = kept & ~broken, int((kept & broken).sum())
         else:
             removed[rule] = None
     return Cleaning(cohort.rows_read, removed, int(kept.sum()), kept)

@@ -43,6 +43,12 @@ class Present(TransformerMixin, BaseEstimator):
         return np.asarray(self.cuts_ < X, dtype=float)
 
 
+def well_collected(X: Floats, rate: float) -> Mask:
+    """The columns that are filled in for at least this share of the rows; or all, if that leaves none that varies."""
+    enough = (~np.isnan(X)).mean(axis=0) >= rate
+    return np.asarray(enough | ~np.ptp(Present().fit_transform(X)[:, enough], axis=0).any())
+
+
 class MostFrequent(Strongest):
     """Keeps the `inputs` columns that are most often present. It takes coded and uncoded columns alike."""
 
@@ -75,6 +81,7 @@ class Inputs:
     cut_at_median: list[str]
     commonest: pd.DataFrame  # each one's `share` of the records, and whether it is `kept`
     frequent: int
+    collected: int  # the symptoms from which the components are made
     components: int
     explained: float  # by those components, as a share of the variance
 
@@ -95,6 +102,7 @@ def describe(cohort: Cohort, rows: Mask, frequent: MostFrequent, components: Com
         cut_at_median=names[~is_symptom(X)].tolist(),
         commonest=pd.DataFrame({"share": share[listed], "kept": np.isin(listed, frequent.columns_)}, names[listed]),
         frequent=len(frequent.columns_),
+        collected=components.pca_.n_features_in_,
         components=components.kept_,
         explained=float(components.explained_[components.kept_ - 1]),
     )

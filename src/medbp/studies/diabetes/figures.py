@@ -59,8 +59,9 @@ def inputs(found: Inputs, facts: Mapping[str, Any]) -> Blocks:
     else:
         yield "No symptom is drawn, as each would point to a few patients."
     yield (
-        f"The second reduction keeps {found.components} principal component(s), with {found.explained:.1%} of the "
-        f"variance. The paper reports {facts['explained_variance']:.1%} for its {facts['layers'][0]}."
+        f"The second reduction starts from {found.collected:,} of the {found.coded:,} inputs, and keeps "
+        f"{found.components} principal component(s), with {found.explained:.1%} of their variance. The paper reports "
+        f"{facts['explained_variance']:.1%} for its {facts['layers'][0]}."
     )
 
 

@@ -11,8 +11,9 @@ from sklearn.base import BaseEstimator, clone
 from medbp.evaluation.models import mean_imputer, seeded
 from medbp.evaluation.parallel import rerun
 from medbp.evaluation.tasks import Estimator
-from medbp.metrics.arrays import Floats, Ints
+from medbp.metrics.arrays import Floats
 from medbp.metrics.intervals import Interval, rerun_mean, spread
+from medbp.network import BPRegressor
 from medbp.network.scaling import RangeScaling
 
 PARTS = ("training", "test")
@@ -48,26 +49,23 @@ class Experiment:
         test_rows = round(share * self.test_rows)
         return replace(self, test_rows=test_rows, training_rows=min(self.training_rows, len(self.X) - test_rows))
 
-    def split(self, seed: int) -> dict[str, Ints]:
-        drawn = np.random.default_rng(seed).choice(len(self.X), self.training_rows + self.test_rows, replace=False)
-        return dict(zip(PARTS, np.split(drawn, [self.training_rows]), strict=True))
-
-    def training_table(self, seed: int) -> tuple[Floats, Floats]:
-        """A split's training inputs with the outcome as last column: as recorded, and as the network sees them."""
-        rows = self.split(seed)["training"]
+    def table(self, seed: int) -> tuple[Floats, Floats]:
+        """The training rows, then the test rows, with the outcome last: as recorded, and normalised all together."""
+        rows = np.random.default_rng(seed).choice(len(self.X), self.training_rows + self.test_rows, replace=False)
         recorded = np.column_stack([self.X[rows], self.y[rows]])
         filled = mean_imputer().fit_transform(recorded)
         return recorded, RangeScaling(filled).apply(filled)
 
     def trial(self, model: Estimator, seed: int) -> Trial:
-        rows = self.split(seed)
-        imputer = mean_imputer().fit(self.X[rows["training"]])
-        X, y = ({part: table[rows[part]] for part in PARTS} for table in (self.X, self.y))
-        fitted = seeded(model, seed + 1).fit(imputer.transform(X["training"]), y["training"])
-        ratios = {
-            part: fitted.predict(imputer.transform(X[part]))[y[part] > 0] / y[part][y[part] > 0] for part in PARTS
-        }
-        return Trial(fitted, {part: (ratios[part] - 1).round(9) for part in PARTS})  # an exact fit is 0 on any machine
+        recorded, normalised = self.table(seed)
+        training, y, model = np.arange(len(recorded)) < self.training_rows, recorded[:, -1], seeded(model, seed + 1)
+        if isinstance(model, BPRegressor):
+            model.set_params(scale=False)  # or it would normalise again, by the training rows alone
+        outputs = model.fit(normalised[training, :-1], normalised[training, -1]).predict(normalised[:, :-1])
+        predicted = y.min() + np.ptp(y) * (outputs + 1) / 2
+        parts = zip(PARTS, (training & (y > 0), ~training & (y > 0)), strict=True)
+        # Rounded, so that an exact fit gives 0 on any machine.
+        return Trial(model, {part: (predicted[rows] / y[rows] - 1).round(9) for part, rows in parts})
 
     def run(self, hidden: Sequence[int], seed: int) -> dict[int, Trial]:
         """A network of each size on one split. The network's own size is always among them."""

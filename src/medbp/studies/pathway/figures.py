@@ -97,16 +97,16 @@ def reruns(found: Reruns, facts: Mapping[str, Any]) -> Blocks:
     rows = [
         (f"Largest training error, {nodes} nodes", bounds["training"], found.worst_training),
         (f"Largest test error, {nodes} nodes", bounds["test"], found.worst_test),
-        ("The second minus the first", bounds["test"] - bounds["training"], found.test_minus_training),
+        ("Largest test minus largest training error", bounds["test"] - bounds["training"], found.test_minus_training),
         (f"Mean training error, {most} nodes minus {fewest}", None, found.most_minus_fewest),
         (f"Mean test error, {nodes} nodes minus the other sizes", None, found.chosen_minus_others),
     ]
     yield Table.of(
         "reruns",
-        pd.DataFrame(rows, columns=["Relative error", "The paper's bounds", "Ours"]),
+        pd.DataFrame(rows, columns=["Relative error", "The paper's bounds", "Ours"]).set_index("Relative error"),
         f"Means of {found.times:,} reruns, each with a new split and new starting weights. The 95% confidence "
         "intervals cover the chance in the reruns, on this table alone.",
-        ".1%",
+        {name: ".1%" if paper else "+.2%" for name, paper, _ in rows},
     )
     formats = {"Training error": ".1%", "Test error": ".1%", "Iterations": ",.0f", "Reached the goal": ".0%"}
     yield Table.of(
