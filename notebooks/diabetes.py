@@ -78,7 +78,7 @@ coded = coding.Present().fit_transform(X)
 collected = coded[:, coding.well_collected(X, facts["collection_rate"])]
 frequent, components = coding.MostFrequent(inputs).fit(coded, y), coding.Components(inputs).fit(collected)
 reduced = study.record("published.inputs", coding.describe(cohort, cleaned.rows, frequent, components))
-study.show(figures.inputs(reduced, facts))
+study.show(figures.inputs(reduced, cohort, facts))
 study.show(figures.network(network, reduced.frequent))
 
 # %% [markdown]
@@ -135,7 +135,7 @@ models = study.models(paper_network)
 validation = study.validate(models)
 study.display("discrimination")
 if "paper_network" in models:
-    study.add_to_report("inputs", [f"The paper's network sees at most {inputs} inputs, each coded as 0 or 1."])
+    study.add_to_report("inputs", figures.coding_note(inputs))
 
 # %% [markdown]
 # **Calibration** asks whether a risk means what it says: of the patients given 20%, a fifth should be cases.

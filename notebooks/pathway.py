@@ -114,7 +114,7 @@ models = study.models(Recipe(SimpleImputer(keep_empty_features=True), experiment
 validation = study.validate(models)
 admission = study.validate(models, "admission") if cohort.spec.admission_inputs else None
 if "paper_network" in models and len(cohort) > most_rows:
-    study.add_to_report("sample", [f"The paper's network trains on at most {most_rows} rows of each fold."])
+    study.add_to_report("sample", report.sample(most_rows))
 
 # %% [markdown]
 # ## At admission
@@ -156,7 +156,8 @@ study.display("calibration", "details")
 if treatments:
     course = study.record("pathway.course", units.typical_course(cohort, treatments))
     changes = study.record("pathway.shortening", units.shortening(cohort, treatments))
-    study.add_to_report("pathway", [*report.course(course, cohort), *report.shortening(changes, cohort)])
+    study.add_to_report("course", report.course(course, cohort))
+    study.add_to_report("shortening", report.shortening(changes, cohort))
 
 # %% [markdown]
 # ## Methods and files

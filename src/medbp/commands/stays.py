@@ -16,6 +16,12 @@ from medbp.tables.errors import listed
 from medbp.tables.table import Table
 
 MODEL_USED, ALL_INPUTS, AT_ADMISSION = "model_used", "all inputs", "admission inputs"
+FOR_AMOUNTS = {  # an outcome that is not a time, such as a cost
+    "expected_stay": "expected_amount",
+    "median_stay": "median_amount",
+    "expected_stay_high": "expected_amount_high",
+    "longer_than_expected": "higher_than_expected",
+}
 
 
 def predict_stays(
@@ -55,13 +61,13 @@ def predict_stays(
     except InputError as reason:
         if columns.empty:
             raise
-        notes.append(f"No stay is marked as longer than expected: {reason}")
+        notes.append(f"No row is marked as above what was expected: {reason}")
     else:
-        columns = columns.join(review)
+        columns = columns.join(review if admission.stay.is_time else review.rename(columns=FOR_AMOUNTS))
         notes.append(
-            f"{(review['longer_than_expected'] == 'yes').sum():,} stay(s) ran longer than expected: beyond the "
+            f"{(review['longer_than_expected'] == 'yes').sum():,} row(s) lie above what was expected: beyond the "
             f"{PREDICTION_COVERAGE:.0%} prediction interval from "
-            f"{'the admission-time inputs' if admission.endpoint else 'the median stay'}."
+            f"{'the admission-time inputs' if admission.endpoint else 'the median'}."
         )
         if model.endpoints["outcome"].needed is None:
             notes.append("In a model from an earlier release, expected_stay is no mean. Run the study again for one.")

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -97,11 +98,11 @@ def test_rows_are_normalised_before_the_split_and_only_training_rows_are_fitted(
         assert errors["test"] == pytest.approx(recorded[:42].mean() / recorded[42:] - 1)
 
 
-def test_an_outcome_of_zero_has_no_relative_error():
-    experiment = Experiment(np.zeros((60, 1)), np.tile([0.0, 10.0], 30), None, 42, 18)
-    trial = experiment.trial(DummyRegressor(strategy="constant", constant=0), seed=0)  # midway, so 5
-    assert [*trial.errors["training"], *trial.errors["test"]] == [-0.5] * 30
-    assert trial.measures()["worst_training"] == 0.5
+def test_relative_error_is_a_share_of_the_observed_outcome():
+    experiment = Experiment(np.zeros((60, 1)), np.tile([4.0, 10.0], 30), None, 42, 18)
+    trial = experiment.trial(DummyRegressor(strategy="constant", constant=0), seed=0)  # midway, so 7
+    assert trial.errors["test"].tolist() == np.where(experiment.table(0)[0][42:, -1] == 4, 0.75, -0.3).tolist()
+    assert trial.measures()["worst_training"] == 0.75
 
 
 def test_reruns_include_the_papers_size():
@@ -201,6 +202,22 @@ def test_predict_marks_the_stays_that_the_report_counts(tmp_path, mimic, at_admi
     assert longer.sum() == count_overstays(validation, admission).stays
     assert longer[rows["stay_days"].idxmax()]
     assert longer.equals(rows["stay_days"] > rows["expected_stay_high"])
+
+
+def test_a_cost_is_never_called_a_stay_or_days(tmp_path):
+    table = planted().rename(columns={"stay": "cost"})
+    cohort = cohort_of(tmp_path, table, 'inputs = ["drug", "frail"]', 'column = "cost"\nunit = "dollars"')
+    validation = validate(cohort, TASK, MODELS, seed=0, repeats=1)
+    save_model(tmp_path, validation, None)
+    rows, summary = predict(tmp_path, table)
+    blocks = [
+        *report.forecast(errors_by_inputs(validation, None, 0), cohort, treatment_units(cohort)),
+        *report.overstays(count_overstays(validation, None), cohort),
+    ]
+    text = " ".join([*map(str, blocks), *rows.columns, *summary.splitlines()[1:]])
+    assert "dollars" in text
+    assert "higher_than_expected" in text
+    assert not re.search(r"stay|\bday|longer", text, re.IGNORECASE)
 
 
 def test_a_stay_that_cannot_be_judged_is_not_marked(tmp_path, mimic):

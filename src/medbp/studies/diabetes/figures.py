@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from medbp.cohort import Cohort
 from medbp.evaluation.tasks import Estimator
+from medbp.language import _
 from medbp.metrics.catalogue import METRICS
 from medbp.report.blocks import Blocks, Chart, Heading, Table
 from medbp.report.charts import as_percent, network_diagram, rerun_histograms
@@ -36,7 +38,7 @@ def cleaning(found: Cleaning, facts: Mapping[str, Any], repeated_patients: bool)
         yield ROW_SPLIT
 
 
-def inputs(found: Inputs, facts: Mapping[str, Any]) -> Blocks:
+def inputs(found: Inputs, cohort: Cohort, facts: Mapping[str, Any]) -> Blocks:
     if found.cut_at_median:
         yield f"As they are not grades that start at 0, these are cut at their medians: {listed(found.cut_at_median)}."
     if len(table := found.commonest):
@@ -44,7 +46,9 @@ def inputs(found: Inputs, facts: Mapping[str, Any]) -> Blocks:
         for label, bars, colour in (("Kept", table["kept"], BLUE), ("Dropped", ~table["kept"], GREY)):
             if bars.any():
                 axes.barh(np.flatnonzero(bars), table["share"][bars], color=colour, label=label)
-        axes.set_yticks(range(len(table)), [shorten(name.replace("_", " ")) for name in table.index], fontsize=8)
+        axes.set_yticks(
+            range(len(table)), [shorten(cohort.spec.label(name).replace("_", " ")) for name in table.index], fontsize=8
+        )
         axes.set(xlabel="Records with the symptom", ylim=(len(table) - 0.4, -0.6))
         axes.grid(axis="y", visible=False)
         as_percent(axes.xaxis)
@@ -121,6 +125,10 @@ def sizes(found: Sizes) -> Blocks:
         f"is {found.largest_minus_smallest:+.3f}.",
         {"Passes": ",.0f", "Accuracy": ".1%"},
     )
+
+
+def coding_note(inputs: int) -> Blocks:
+    yield _("The paper's network sees at most {inputs} inputs, each coded as 0 or 1.", inputs=inputs)
 
 
 def grades(table: pd.DataFrame) -> Blocks:

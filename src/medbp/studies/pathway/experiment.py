@@ -21,7 +21,7 @@ PARTS = ("training", "test")
 
 @dataclass(frozen=True, repr=False)
 class Trial:
-    """One model on one split. `errors` holds (predicted - observed) / observed for each part's rows, unless 0."""
+    """One model on one split. `errors` holds (predicted - observed) / observed for each part's rows."""
 
     model: Estimator
     errors: dict[str, Floats]
@@ -29,7 +29,7 @@ class Trial:
     def measures(self) -> dict[str, float]:
         summaries: dict[str, Any] = {"mean": np.mean, "median": np.median, "worst": np.max}
         return {
-            f"{name}_{part}": float(summary(np.abs(errors))) if len(errors) else np.nan
+            f"{name}_{part}": float(summary(np.abs(errors)))
             for name, summary in summaries.items()
             for part, errors in self.errors.items()
         }
@@ -63,9 +63,8 @@ class Experiment:
             model.set_params(scale=False)  # or it would normalise again, by the training rows alone
         outputs = model.fit(normalised[training, :-1], normalised[training, -1]).predict(normalised[:, :-1])
         predicted = y.min() + np.ptp(y) * (outputs + 1) / 2
-        parts = zip(PARTS, (training & (y > 0), ~training & (y > 0)), strict=True)
-        # Rounded, so that an exact fit gives 0 on any machine.
-        return Trial(model, {part: (predicted[rows] / y[rows] - 1).round(9) for part, rows in parts})
+        errors = (predicted / y - 1).round(9)  # so that an exact fit gives 0 on any machine
+        return Trial(model, {"training": errors[training], "test": errors[~training]})
 
     def run(self, hidden: Sequence[int], seed: int) -> dict[int, Trial]:
         """A network of each size on one split. The network's own size is always among them."""

@@ -26,8 +26,6 @@ def design(experiment: Experiment, cohort: Cohort) -> Blocks:
     yield f"Each run draws {experiment.training_rows} training and {experiment.test_rows} test rows at random."
     if cohort.patients < len(cohort):
         yield ROW_SPLIT
-    if not cohort.y.all():
-        yield "An outcome of zero has no relative error, so such rows count in training but not in the errors."
     if not cohort.spec.public:
         yield "The paper's Table 1 and Figures 7 and 8 show single patients, so ours appear only with public = true."
 
@@ -37,9 +35,9 @@ def table1(recorded: Floats, normalised: Floats, cohort: Cohort) -> Blocks:
         return
     names = cohort.schema.names[:TABLE1_COLUMNS]
     columns = [*(f"X{place}" for place in range(1, len(names) + 1)), f"Outcome, {cohort.unit}"]
-    key = ", ".join(f"{column} is {name.replace('_', ' ')}" for column, name in zip(columns, names, strict=False))
+    key = "; ".join(f"{column}: {cohort.spec.label(name)}" for column, name in zip(columns, names, strict=False))
     for name, values, caption, formats in (
-        ("table1", recorded, f"The first training rows, laid out as the paper's Table 1: {key}.", "g"),
+        ("table1", recorded, f"The first training rows, laid out as the paper's Table 1. {key}.", "g"),
         ("normalised", normalised, "The same rows, with each column normalised to lie between −1 and 1.", ".2f"),
     ):
         table = pd.DataFrame(values[:TABLE1_ROWS, [*range(len(names)), -1]], columns=columns)
@@ -72,7 +70,7 @@ def errors(trial: Trial, facts: Mapping[str, Any], public: bool) -> Blocks:
     """Figures 7 and 8. A bar is one patient's, so they need `public = true`."""
     if not public:
         return
-    bounds, ratios = facts["worst_error"], [len(errors) + 1 for errors in trial.errors.values()]
+    bounds, ratios = facts["worst_error"], [len(errors) for errors in trial.errors.values()]
     figure, panels = new_figure(2, height=2.9, sharey=True, width_ratios=ratios)
     for axes, (part, errors) in zip(panels, trial.errors.items(), strict=True):
         axes.bar(np.arange(len(errors)) + 1, errors, color=COLOURS[part])
