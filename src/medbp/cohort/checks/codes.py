@@ -124,7 +124,7 @@ def _chance_of_gap(rest: Floats, counts: NDArray[np.intp], gap: float) -> float:
     """The chance that a row beyond `rest` clears the gap, if its tail is a power law (Hill's estimate)."""
     step = float(np.median(np.diff(rest[-6:])))  # rounding alone leaves this gap
     rest = rest - min(rest[0], 0) + step
-    tail = np.repeat(rest[-TAIL:], np.minimum(counts[-TAIL:], TAIL))[-min(TAIL, counts.sum() // 2) :]
+    tail = np.repeat(rest[-TAIL:], np.minimum(counts[-TAIL:], TAIL))[-min(TAIL, int(counts.sum()) // 2) :]
     thinning = (np.log(tail / tail[0]).sum() + math.log1p(step / rest[-1])) / len(tail)
     return math.exp(-math.log1p(max(gap - step, 0) / rest[-1]) / thinning)
 

@@ -126,7 +126,7 @@ class LeakTest:
         equal = 0 if category else max(np.mean(values == time + shift) for shift in (-1, 0, 1))
         if equal >= self.targets.equal_share and len(tied) >= 10 and correlation > 0.5:
             return Finding(f"nearly equals {name} (they agree in {equal:.0%} of rows)")
-        varied = self._enough(len(values) - max(counts.max(), tied.max()))
+        varied = self._enough(len(values) - int(max(counts.max(), tied.max())))
         if varied and abs(_gamma(ranks[codes], places)) >= SAME_ORDER:
             return Finding(f"sorts the rows by {name}, as bands of it would")
         return None
