@@ -122,7 +122,7 @@ def run(
 def predict(
     model: Annotated[Path, typer.Argument(help="The model.json of a run.")],
     table: Annotated[Path, typer.Argument(help="New patients, with the model's input columns.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="A CSV file.")] = Path("predictions.csv"),
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .xlsx file.")] = Path("predictions.csv"),
     sheet: Sheet = None,
     encoding: Encoding = None,
     decimal: Decimal = None,

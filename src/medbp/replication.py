@@ -21,14 +21,18 @@ from medbp.papers.settings import checked_network, departures
 from medbp.report import patients, validated
 from medbp.report.answer import answer
 from medbp.report.blocks import Block, Blocks
+from medbp.report.calculator import calculator
 from medbp.report.checklist import checklist
 from medbp.report.document import Document
 from medbp.report.folder import STUDY_FILES, check_writable, manifest
+from medbp.report.held_out import write_held_out
 from medbp.report.html import html_page
 from medbp.report.manuscript import numbers_of, report_files
 from medbp.report.methods import methods
 from medbp.report.page import Page, display_block
+from medbp.report.row_files import check_held_out
 from medbp.report.subject import Subject
+from medbp.report.using import using_the_model
 
 ENDPOINTS = ("admission", "outcome", "recurrence")
 
@@ -52,6 +56,7 @@ class Replication(Page):
         self.cohort = cohort = load_cohort(spec)
         super().__init__(out, cohort.spec.data_note or "")
         check_writable(self.out, STUDY_FILES)
+        check_held_out(cohort.spec, self.out, len(cohort))
         use_cores(choose_jobs(cohort, quick, jobs), scheduler)
         self.paper, self.seed, self.quick, self.repeats = load_paper(cohort.spec.study), seed, quick, repeats
         self.validations: dict[str, Validation] = {}
@@ -95,7 +100,9 @@ class Replication(Page):
         with speaking(cohort.spec.language):
             findings = self.record("comparison" if endpoint == "outcome" else endpoint, find(validation, self.seed))
             self.validations[endpoint], self.findings[endpoint] = validation, findings
-            for topic, blocks in validated.sections(self._subject(endpoint), findings).items():
+            subject = self._subject(endpoint)
+            use = {"use": using_the_model(subject, validation.final["regression"])}
+            for topic, blocks in (validated.sections(subject, findings) | use).items():
                 self._report[endpoint, topic] = self.draw(blocks, self.note)
         return validation
 
@@ -122,12 +129,18 @@ class Replication(Page):
             self._report["", topic] = self.draw(blocks, self._data_note)
         self.display(topic, endpoint="")
 
+    def save(self) -> None:
+        check_held_out(self.cohort.spec, self.out)
+        super().save()
+        write_held_out(self.cohort, self.validations)
+
     def files(self) -> dict[str, bytes]:
         spec = self.cohort.spec
         settings = self.record("manifest", manifest(spec, spec.locate(spec.table), seed=self.seed, quick=self.quick))
         model = SavedModel.after(self.validations).model_copy(update={"table_sha256": settings["table_sha256"]})
         with speaking(spec.language):
             report = self._report_files(settings)
+            report["calculator.html"] = calculator(model, {name: self._subject(name) for name in self.validations})
         self.record("study", self.paper.study)
         return (
             super().files() | report | {"replication.html": self._replication(settings), "model.json": model.to_json()}

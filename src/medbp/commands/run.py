@@ -20,6 +20,7 @@ from medbp.cohort.spec import load_spec
 from medbp.commands.parameters import SET_BY_THE_COMMAND, check_parameters
 from medbp.commands.watchdog import watching
 from medbp.report.folder import STUDY_FILES, check_writable, publish, shareable, written_files
+from medbp.report.row_files import check_held_out
 from medbp.study_folders import notebook_of
 
 _ROOM_FOR_SOCKETS = 70  # bytes of a folder's path; a socket's whole path may have only 103
@@ -32,10 +33,12 @@ class NotebookError(RuntimeError):
 
 def run_study(spec: Path, out: Path, parameters: Mapping[str, Any], progress: Callable[[str], None]) -> None:
     """Run the spec's study into `out`."""
-    study = load_spec(spec).study  # the table is read once, by the notebook, which refuses a bad one
+    keys = load_spec(spec)  # the table is read once, by the notebook, which refuses a bad one
+    study = keys.study
     defaults = next(cell.source for cell in _read(study).cells if "parameters" in cell.metadata.get("tags", []))
     checked = check_parameters(defaults, parameters)
     check_writable(out, ["results.json", "tables/tables.xlsx", f"{study}.ipynb", *STUDY_FILES])
+    check_held_out(keys, out)  # the notebook knows only its staging folder
     run_notebook(study, out, checked | {"spec": str(spec)}, progress)
 
 

@@ -10,7 +10,7 @@ from medbp.cohort.spec import DAYS_IN
 from medbp.evaluation.fitting import Fitted
 from medbp.evaluation.saved_model import Admission, Endpoint, SavedModel
 from medbp.evaluation.survival_metrics import restricted_mean
-from medbp.evaluation.tasks import Continuous, Survival
+from medbp.evaluation.tasks import Continuous, Survival, Task
 from medbp.evaluation.tasks.continuous import HIGH, MEAN, MEDIAN
 from medbp.metrics.arrays import Floats, Mask
 
@@ -97,6 +97,12 @@ def review_stays(admission: Admission, inputs: pd.DataFrame, stay: Floats) -> pd
     return pd.DataFrame(columns)
 
 
+def prediction_columns(task: Task, prediction: Floats) -> pd.DataFrame:
+    if isinstance(task, Continuous):
+        return pd.DataFrame(prediction, columns=AMOUNT_COLUMNS[: prediction.shape[1]])
+    return pd.DataFrame({"risk": task.headline(prediction)})
+
+
 def _matrices(schema: Schema, inputs: pd.DataFrame) -> Iterator[Floats]:
     """The model matrix, some rows at a time."""
     rows = min(ROWS_AT_ONCE, CELLS_AT_ONCE // (len(schema.names) + 1) + 1)
@@ -106,10 +112,7 @@ def _matrices(schema: Schema, inputs: pd.DataFrame) -> Iterator[Floats]:
 
 def _columns(fitted: Fitted, X: Floats, death: Fitted | None, death_X: Floats) -> pd.DataFrame:
     task, prepared = fitted.task, fitted.preparation.transform(X)
-    prediction = fitted.predict_prepared(prepared)
-    if isinstance(task, Continuous):
-        return pd.DataFrame(prediction, columns=AMOUNT_COLUMNS[: prediction.shape[1]])
-    columns = pd.DataFrame({"risk": task.headline(prediction)})
+    columns = prediction_columns(task, fitted.predict_prepared(prepared))
     if isinstance(task, Survival):
         event_free = _event_free(fitted, prepared)
         if death:

@@ -24,10 +24,11 @@ from medbp.evaluation.ridge import Regression
 from medbp.evaluation.tasks import TASKS, Coding, Continuous, Diagnosis, Estimator, Survival, Task
 from medbp.evaluation.tasks.continuous import AmountCoding, covered
 from medbp.evaluation.validation import Validation
+from medbp.language import N_
 from medbp.metrics.arrays import Floats
 
 FORMAT = 2
-NOTICE = "For research only. These models are not for the care of patients."
+NOTICE = N_("For research only. These models are not for the care of patients.")
 MOST_COVERAGE_LOST = 0.1  # without an input; beyond it, a 90% prediction interval would miss twice as often
 ROWS_TESTED = 2000
 OUTCOME_KEYS = {"outcome", "recurrence", "patient", "repeated_rows", "allow", "cut_offs"}

@@ -18,7 +18,7 @@ from medbp.tables.errors import InputError
 
 LEDGER = ".medbp-files.json"  # the files that medbp wrote, and so may replace or delete
 LIBRARIES = ("medbp", "numpy", "scipy", "pandas", "numba", "scikit-learn")
-STUDY_FILES = ("report.html", "report.docx", "replication.html", "model.json")
+STUDY_FILES = ("report.html", "report.docx", "replication.html", "calculator.html", "model.json")
 
 
 def check_writable(folder: Path, names: Iterable[str]) -> None:

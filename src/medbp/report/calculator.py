@@ -1,0 +1,120 @@
+"""calculator.html: the saved models behind a form, in one file that needs no network."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from medbp.cohort import Schema
+from medbp.cohort.schema import Input
+from medbp.evaluation.models import RIVALS
+from medbp.evaluation.saved_model import NOTICE, Endpoint, Predictor, SavedModel
+from medbp.evaluation.tasks import Survival
+from medbp.evaluation.tasks.continuous import FARTHEST
+from medbp.language import _, current_language
+from medbp.metrics.intervals import number
+from medbp.report.html import TEMPLATES
+from medbp.report.kinds import kind_of
+from medbp.report.style import model_label
+from medbp.report.subject import Subject
+
+
+def calculator(model: SavedModel, subjects: Mapping[str, Subject]) -> bytes:
+    """`subjects` are by endpoint. The form asks only for inputs that some model uses, those at admission first."""
+    endpoints = {name: (model.inputs, endpoint) for name, endpoint in model.endpoints.items()}
+    if model.admission and model.admission.endpoint:
+        endpoints = {"admission": (model.admission.inputs, model.admission.endpoint)} | endpoints
+    fields = {known.name: known for schema, endpoint in endpoints.values() for known in _used(schema, endpoint)}
+    main = subjects[next(iter(endpoints))]
+    page = TEMPLATES.get_template("calculator.html").render(
+        language=current_language(),
+        title=_("Calculator: {outcome}", outcome=main.outcome),
+        notes=[_(NOTICE), *filter(None, [model.data_note])],
+        fields=[_field(known, main.cohort.spec.label(name)) for name, known in fields.items()],
+        sections={name: _section(subjects[name], endpoint) for name, (_schema, endpoint) in endpoints.items()},
+        endpoints={name: _endpoint(endpoint, schema, fields) for name, (schema, endpoint) in endpoints.items()},
+        farthest=FARTHEST,
+        words={
+            "how": _("Leave a field empty if its value is unknown. What you enter stays on this device."),
+            "unknown": _("unknown"),
+            "clear": _("Clear"),
+            "missing": _("missing"),
+            "outside": _("outside the training range"),
+            "unreadable": _("not a number, so taken as missing"),
+            "none": _("No prediction, as too much is missing."),
+            "doubts": _("The prediction is less certain because of these inputs:"),
+            "script": _("The calculator needs JavaScript."),
+        },
+    )
+    return page.encode()
+
+
+def _used(schema: Schema, endpoint: Endpoint) -> list[Input]:
+    predictors, sources = (
+        [each.models[name] for each in (endpoint, *endpoint.further) for name in RIVALS],
+        schema.sources,
+    )
+    used = {sources[column] for each in predictors for column in each.preparation.columns}
+    return [known for known in schema.columns if known.name in used]
+
+
+def _field(known: Input, label: str) -> dict[str, Any]:
+    hint = ""
+    if known.low is not None and known.high is not None:
+        hint = _("{low} to {high}", low=number(known.low, ".12g"), high=number(known.high, ".12g"))
+    options = [_("no"), _("yes")] if known.kind == "yes/no" else known.levels
+    label = _("{input}, {unit}", input=label, unit=known.unit) if known.unit and known.unit not in label else label
+    return {"label": label, "options": options, "low": known.low, "high": known.high, "hint": hint}
+
+
+def _section(subject: Subject, endpoint: Endpoint) -> dict[str, Any]:
+    """The words around the results. `lines` follow the order in which the script gives its figures."""
+    found, task = subject.found, subject.task
+    if endpoint.kind == "pathway":
+        title = subject.heading(_("Predicted {outcome}, in {unit}", outcome=subject.outcome, unit=subject.unit))
+        lines = [_("Median"), _("90% prediction interval, from"), _("90% prediction interval, to"), _("Mean")]
+    else:
+        title, lines = _("Risk of {outcome}", outcome=subject.outcome), [_("Risk")]
+    if isinstance(task, Survival):
+        horizons = sorted(each.horizon or 0 for each in (endpoint, *endpoint.further))
+        lines = [_("Within {span}", span=Survival(horizon, task.unit).span) for horizon in horizons]
+    models = {name: model_label(name) for name in sorted(RIVALS, key=lambda name: name != found.recommended)}
+    notes = kind_of(subject).caveats()
+    if found.beats_baseline:
+        models[found.recommended] = _("{model} (preferred)", model=models[found.recommended])
+    else:
+        notes.append(_("Neither model is clearly better than using no predictors at all, so neither is recommended."))
+    if endpoint.kind == "diagnosis":
+        notes.append(_("The risk holds where the outcome is as common as it was among the training patients."))
+    return {"title": title, "lines": lines, "models": models, "notes": notes}
+
+
+def _endpoint(endpoint: Endpoint, schema: Schema, fields: Mapping[str, Input]) -> dict[str, Any]:
+    """As in model.json, but with places in the form for the names of inputs, and in their lists for categories."""
+    places = {name: place for place, name in enumerate(fields)}
+    absent = {
+        places[name]: [fields[name].levels.index(each) if isinstance(each, str) else each for each in levels]
+        for name, levels in endpoint.absent_levels.items()
+        if name in places
+    }
+    columns = [
+        {"field": places.get(known.name), "level": level if known.kind == "category" else None}
+        for known in schema.columns
+        for level in range(1, len(known.names) + 1)
+    ]
+
+    def stored(predictor: Predictor) -> dict[str, Any]:
+        return predictor.model_dump() | {"columns": [columns[each] for each in predictor.preparation.columns]}
+
+    return {
+        "kind": endpoint.kind,
+        "fields": [places[known.name] for known in schema.columns if known.name in places],
+        "needed": [places[name] for name in endpoint.needed or []],
+        "absent": absent,
+        "horizons": [
+            {
+                "horizon": each.horizon,
+                "times": each.task.times.tolist() if isinstance(each.task, Survival) else None,
+                "models": {name: stored(each.models[name]) for name in RIVALS},
+            }
+            for each in (endpoint, *endpoint.further)
+        ],
+    }
