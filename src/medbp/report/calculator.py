@@ -35,7 +35,7 @@ def calculator(model: SavedModel, subjects: Mapping[str, Subject]) -> bytes:
         words={
             "how": _("Leave a field empty if its value is unknown. What you enter stays on this device."),
             "unknown": _("unknown"),
-            "clear": _("Clear"),
+            "reset": _("Clear"),
             "missing": _("missing"),
             "outside": _("outside the training range"),
             "unreadable": _("not a number, so taken as missing"),

@@ -76,8 +76,8 @@ def _ends_in(path: Path, column: str) -> bool:
         if not _is_workbook(path):
             return file.readline().rstrip().endswith(f'{column}"'.encode())
         try:
-            book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
-            header = book.get_sheet_by_index(0).to_python(nrows=1)
+            book = CalamineWorkbook.from_filelike(file)
+            header = book.get_sheet_by_name(book.sheet_names[0], load_merged_cells=False).to_python(nrows=1)
         except CalamineError:
             return False
     return len(book.sheet_names) == 1 and any(str(row[-1]).endswith(column) for row in header)
