@@ -10,7 +10,7 @@
 # # Notebook: seven tricks on noise
 #
 # This is the simulation behind the lesson "How noise scores 90%". Each cell plays one trick in many independent
-# studies, and gives mean accuracies with 95% Monte Carlo intervals. Change a cell's numbers to see what its trick
+# studies, and gives mean accuracies with 95% confidence intervals. Change a cell's numbers to see what its trick
 # depends on.
 
 # %% tags=["parameters"]
@@ -30,13 +30,13 @@ from medbp.report.page import Page
 # %% [markdown]
 # ## The network
 #
-# It has no penalty and no validation rows, so it trains until it fits.
+# Nothing protects it from overfitting: it has no penalty and no early stopping, so it trains until it fits.
 
 # %%
 use_cores(jobs)
 page = Page(out, note="Simulated data: every outcome is the toss of a fair coin.")
 network = BPClassifier(hidden=15, trainer="trainlm", validation_fraction=0, goal=0.01, max_epochs=50)
-studies, found = page.record("studies", 4 if quick else 60), page.record("tricks", {})
+studies, found = page.record("studies", 4 if quick else 36), page.record("tricks", {})
 
 # %% [markdown]
 # ## 1. Training accuracy
@@ -58,7 +58,7 @@ page.record("luck", tricks.impressive_score(test_rows=15))
 page.show(figures.luck(test_rows=15))
 
 # %% [markdown]
-# ## 3. Nodes chosen on the test set
+# ## 3. Size chosen on the test set
 
 # %%
 design = {"rows": 120, "test_rows": 15, "hidden": range(5, 13)}
@@ -66,7 +66,7 @@ found["nodes"] = tricks.measure(tricks.nodes_chosen_on_test, network, studies, s
 page.show(figures.trick(found["nodes"]))
 
 # %% [markdown]
-# ## 4. Selecting before splitting
+# ## 4. Inputs chosen too early
 
 # %%
 found["selection"] = tricks.measure(tricks.selecting_first, network, studies, seed, rows=60, genes=5000, kept=30)
@@ -93,7 +93,7 @@ page.show(figures.trick(found["future"]))
 page.show(figures.guard(page.record("guards.future", guards.on_future_input(seed, **design))))
 
 # %% [markdown]
-# The same leak, made weaker:
+# The same mistake, when treatment follows the diagnosis less closely:
 
 # %%
 design = {"rows": 120, "agreement": 0.9}

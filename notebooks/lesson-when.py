@@ -27,7 +27,9 @@ from medbp.lessons.when.contest import FRESH_ROWS, Contest
 from medbp.report.page import Page
 
 # %% [markdown]
-# ## Three truths
+# ## Three worlds
+#
+# In each, we know how the true risk depends on the inputs.
 
 # %%
 use_cores(jobs)
@@ -37,11 +39,11 @@ page.show(figures.worlds())
 # %% [markdown]
 # ## The contest
 #
-# `samples` says how many training samples to draw at each size. Small ones vary most and cost least, so they get
-# more. Raise the counts for narrower bands.
+# `samples` says how many studies to simulate at each number of patients. Small studies vary most and cost least, so
+# there are more of them. Raise the counts for narrower bands.
 
 # %%
-samples = {40: 2, 600: 2} if quick else {40: 12, 100: 12, 250: 8, 600: 5, 1500: 4}
+samples = {40: 2, 600: 2} if quick else {40: 5, 100: 5, 250: 4, 600: 4, 1500: 3}
 results = {
     "diagnosis": Contest(Diagnosis(), truths.diagnosis).run(samples, seed),
     "survival": Contest(Survival(truths.HORIZON), truths.survival).run(samples, seed),
@@ -52,8 +54,8 @@ page.show(figures.leads(results, samples))
 # %% [markdown]
 # ## Three kinds of regression
 #
-# The same samples also trained a regression held to straight lines, and one with the true squares or the true product
-# among its inputs.
+# So far, regression could use splines. The same patients also trained a regression held to straight lines, and one
+# that was told the shape: it had the true squares, or the true product, among its inputs.
 
 # %%
 page.show(figures.scores(results))

@@ -61,19 +61,6 @@ class Page:
             drawn.append(block)
         return drawn
 
-    # TRANSITIONAL: the next four methods go once no figures module calls them.
-    def section(self, title: str) -> None:
-        self.show(Heading(title))
-
-    def say(self, text: str) -> None:
-        self.show(text)
-
-    def table(self, *arguments: Any) -> None:
-        self.show(Table.of(*arguments))
-
-    def figure(self, *arguments: Any) -> None:
-        self.show(Chart(*arguments))
-
     def save(self) -> None:
         publish(self.out, self.files())
 

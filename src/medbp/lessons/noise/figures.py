@@ -13,8 +13,8 @@ from medbp.report.style import BLUE, GREY, VERMILION, legend_above, new_figure
 LABELS = {
     "training": "1. Training accuracy",
     "tiny_test": "2. A tiny test set",
-    "nodes": "3. Nodes chosen on the test set",
-    "selection": "4. Selecting before splitting",
+    "nodes": "3. Size chosen on the test set",
+    "selection": "4. Inputs chosen too early",
     "repeats": "5. Repeated patients",
     "future": "6. An input from the future",
     "censoring": "7. Ignored censoring",
@@ -22,11 +22,11 @@ LABELS = {
 
 
 def trick(found: Measured) -> Blocks:
-    yield (f"Claimed accuracy: {found.claimed:.0%}. Honest accuracy: {found.honest:.0%}.")
+    yield f"Claimed accuracy: {found.claimed:.0%}. Honest accuracy: {found.honest:.0%}."
 
 
 def guard(message: str) -> Blocks:
-    yield (f"medbp says: {message}" if message else "medbp accepts this table without remark.")
+    yield f"medbp says: {message}" if message else "medbp accepts this table without remark."
 
 
 def luck(test_rows: int) -> Blocks:
@@ -65,7 +65,7 @@ def summary(tricks: Mapping[str, Measured], studies: int) -> Blocks:
     axes.grid(axis="y", visible=False)
     as_percent(axes.xaxis)
     legend_above(figure)
-    caption = f"Mean accuracy over {studies} simulated studies of pure noise, with 95% Monte Carlo intervals."
+    caption = f"Mean accuracy over {studies} simulated studies of pure noise, with 95% confidence intervals."
     yield Chart(
         "tricks",
         figure,

@@ -11,10 +11,10 @@ from medbp.report.blocks import Blocks, Chart, Table
 from medbp.report.style import BLUE, GREEN, ORANGE, PAPER, VERMILION, new_figure
 
 HEADINGS = {
-    "passes": "Passes to the finish",
+    "passes": "Passes to reach the finish",
     "training_loss": "Training loss at the end",
     "fresh_loss": "Loss on new patients",
-    "stopped_loss": "The same, stopped early",
+    "stopped_loss": "Loss on new patients, with early stopping",
 }
 
 
@@ -23,13 +23,15 @@ def standings(race: Race, runs: Mapping[str, Runs], found: Standings) -> Blocks:
     yield Chart(
         "race",
         _curves(race, runs),
-        f"Median training loss over the same {starts} starts. The level line is the finish: the true risks' loss.",
+        f"How fast each trainer lowers the loss on its training patients. Each curve is the median over the same "
+        f"{starts} sets of starting weights. The level line is the finish: the loss of the patients' true risks.",
         "Two panels of falling loss against passes on a logarithmic axis: gradient descent, and the trainers that "
         "use curvature.",
     )
     caption = (
-        f"Medians over {starts} starts; a dash means not within {race.passes:,} passes. On new patients the true risks "
-        f"have a loss of {true_loss:.2f}, and one risk for everybody has {flat_loss:.2f}."
+        f"Speed and overfitting of each trainer. Medians over {starts} sets of starting weights; a dash means not "
+        f"within {race.passes:,} passes. On new patients the true risks have a loss of {true_loss:.2f}, and one risk "
+        f"for everybody has {flat_loss:.2f}."
     )
     formats = dict.fromkeys(HEADINGS.values(), ".2f") | {HEADINGS["passes"]: ".0f"}
     yield Table.of("race", table.rename(columns=HEADINGS), caption, formats)

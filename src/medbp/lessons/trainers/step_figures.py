@@ -24,8 +24,8 @@ def worked(hand: Mapping[str, Floats], gradient: Floats, step: Step, learning_ra
     yield Chart(
         "step",
         _diagram(hand, step.weights, gradient),
-        "One patient through a network of two inputs, two hidden units and one output. Forward, lines carry weights "
-        "and circles hold values. Backward, lines carry gradients and units hold their δ. Biases are not drawn.",
+        "One patient through a network of two inputs, two hidden nodes and one output. Forward, lines carry weights "
+        "and circles hold values. Backward, lines carry gradients and nodes hold their δ. Biases are not drawn.",
         "The same small network twice: with arrows running towards the output, then with arrows running back.",
     )
     table = pd.DataFrame(

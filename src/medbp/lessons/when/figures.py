@@ -26,7 +26,7 @@ PAPER_SIZES = {
     "Breast": (500, 500),
     "Diabetes": (537, 537),
 }
-METRIC_LABELS = {"diagnosis": "AUC", "survival": f"C to {truths.HORIZON:g} years"}
+METRIC_LABELS = {"diagnosis": "AUC", "survival": "C-index"}
 SHAPE_STYLES: dict[str, dict[str, Any]] = {
     "linear": {"color": BLUE, "marker": "o"},
     "curved": {"color": VERMILION, "marker": "s"},
@@ -60,15 +60,15 @@ def leads(results: Results, samples: Mapping[int, int]) -> Blocks:
     yield Chart(
         "lead",
         _leads(results),
-        "The tuned network's score on new patients, minus regression's: above zero, the network wins. Bands are 95% "
-        "Monte Carlo intervals of the mean. The papers' training sizes are on top; the colorectal and diabetes ones "
-        "are inferred.",
+        "The tuned network's score on new patients, minus that of regression, which may use splines. Above zero, the "
+        "network did better. Bands are 95% confidence intervals of the mean. The strip on top shows how many patients "
+        "each paper trained on; the colorectal and diabetes numbers are inferred.",
         "The network's lead against training size for three shapes of truth, with a panel each for diagnosis and "
         "survival, under a strip that marks the five papers' sizes.",
     )
     for outcome, shapes in results.items():
         table = pd.DataFrame({shape.capitalize(): scores.by_size["lead"] for shape, scores in shapes.items()})
-        table.insert(0, "Samples", pd.Series(samples))
+        table.insert(0, "Simulated studies", pd.Series(samples))
         caption = f"{outcome.capitalize()}: the network's mean lead in {METRIC_LABELS[outcome]}, with its 95% interval."
         yield Table.of(f"lead-{outcome}", table.rename_axis("Patients"), caption, "+.3f")
 
@@ -92,7 +92,7 @@ def scores(results: Results) -> Blocks:
     yield Chart(
         "scores",
         figure,
-        "Mean scores on new patients, with 95% Monte Carlo intervals. The dotted line is the score of the true risk, "
+        "Mean scores on new patients, with 95% confidence intervals. The dotted line is the score of the true risk, "
         "which no model can expect to beat.",
         "Six panels of score against training size, for the network and three kinds of regression.",
     )
@@ -115,7 +115,7 @@ def _leads(results: Results) -> Figure:
         axes.text(0.03, 0.88, "↑ network better", transform=axes.transAxes, color=GREY)
         for shape, found in shapes.items():
             scores = found.by_size
-            band(axes, scores.index, scores["lead"], label=f"{shape.capitalize()} truth", **SHAPE_STYLES[shape])
+            band(axes, scores.index, scores["lead"], label=shape.capitalize(), **SHAPE_STYLES[shape])
         axes.set_ylabel(f"{outcome.capitalize()}:\nlead in {METRIC_LABELS[outcome]}")
         _size_axis(axes, scores.index)
     panels[-1].set_xlabel("Training patients")
