@@ -10,6 +10,7 @@ from typing import Any
 from zlib import crc32
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.rcsetup import cycler
@@ -32,10 +33,13 @@ BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY = (
 PAPER = "#222222"  # whatever the paper itself reports
 MARKS = [(GREY, "x"), (SKY, "v"), (BLUE, "o"), (ORANGE, "s"), (GREEN, "D"), (PURPLE, "^"), (VERMILION, "P")]
 _NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")  # control characters in a label
-WIDTH = 6.4  # inches; still legible when shrunk to a phone
+WIDTH = 5.4  # inches: a journal's column and a half. On a phone, a point is then about a pixel
+SMALLEST_FONT = 9  # points
 STYLE: dict[Any, Any] = {
-    "font.size": 10,
-    "axes.titlesize": 10,
+    "font.size": 9.5,
+    "axes.titlesize": 9.5,
+    "xtick.labelsize": SMALLEST_FONT,
+    "ytick.labelsize": SMALLEST_FONT,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
@@ -43,7 +47,9 @@ STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY]),
     "grid.color": "#e8e8e8",
     "legend.frameon": False,
-    "legend.fontsize": 9,
+    "legend.fontsize": SMALLEST_FONT,
+    "legend.columnspacing": 1.2,
+    "legend.handletextpad": 0.5,
     "lines.markersize": 4.5,
     "text.parse_math": False,  # a dollar sign in a column name is text
     "svg.hashsalt": "medbp",  # the same file on every run
@@ -69,10 +75,13 @@ def new_figure(columns: int = 1, rows: int = 1, height: float = 3.4, **subplots:
 
 
 def legend_above(figure: Figure, columns: int = 4) -> None:
-    """One legend for all panels, clear of the data."""
+    """One legend for all panels, clear of the data, in as many of `columns` as fit."""
     entries = {
         label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
+    widths = [SMALLEST_FONT * (3.7 + 0.55 * display_width(label)) for label in entries]  # in points, with the key
+    while columns > 1 and sum(max(part, default=0) for part in np.array_split(widths, columns)) > 72 * WIDTH:
+        columns -= 1
     figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
 
 
@@ -96,12 +105,13 @@ def wrapped(text: str, width: int) -> str:
 def render(figure: Figure, note: str = "") -> dict[str, bytes]:
     """The figure as SVG and as 300-dpi PNG, with `note` at its foot so that the label travels with it."""
     if note:
-        figure.supxlabel(wrapped(note, 105), fontsize=7.5, color="#555555")
+        figure.supxlabel(wrapped(note, 76), fontsize=SMALLEST_FONT, color="#555555")
     for axis in _logarithmic_axes(figure):  # their default labels are mathematics, which is switched off
         if isinstance(axis.get_major_formatter(), mpl.ticker.LogFormatter):
             axis.set_major_formatter(FuncFormatter(lambda value, _place: f"{value:,g}"))
         axis.set_minor_formatter(NullFormatter())
     for text in figure.findobj(Text):
+        text.set_fontsize(max(float(text.get_fontsize()), SMALLEST_FONT))
         if max(text.get_text(), default="") >= "\u2e80":
             text.set_fontfamily(["DejaVu Sans", _chinese_font()])
 
