@@ -101,7 +101,7 @@ class Replication(Page):
             findings = self.record("comparison" if endpoint == "outcome" else endpoint, find(validation, self.seed))
             self.validations[endpoint], self.findings[endpoint] = validation, findings
             subject = self._subject(endpoint)
-            use = {"use": using_the_model(subject, validation.final["regression"])}
+            use = {"use": using_the_model(subject, validation.final)}
             for topic, blocks in (validated.sections(subject, findings) | use).items():
                 self._report[endpoint, topic] = self.draw(blocks, self.note)
         return validation
@@ -138,6 +138,8 @@ class Replication(Page):
         spec = self.cohort.spec
         settings = self.record("manifest", manifest(spec, spec.locate(spec.table), seed=self.seed, quick=self.quick))
         model = SavedModel.after(self.validations).model_copy(update={"table_sha256": settings["table_sha256"]})
+        if not all(endpoint.paper_network for endpoint in model.endpoints.values()):
+            print("model.json lacks the paper's network. The report says why, under Using the model.", flush=True)
         with speaking(spec.language):
             report = self._report_files(settings)
             report["calculator.html"] = calculator(model, {name: self._subject(name) for name in self.validations})

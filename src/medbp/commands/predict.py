@@ -35,7 +35,17 @@ def predict_table(model_file: Path, table: Path, output: Path, **reading: str | 
     if unserved.any():
         lines.append(f"{unserved.sum():,} row(s) got no prediction, as they lack inputs that the model needs.")
     lines += [_meaning(name, endpoint) for name, endpoint in model.endpoints.items() if endpoint.kind != "pathway"]
+    lines.append(_about_paper_network(model.endpoints["outcome"]))
     return "\n".join([*lines, *patients.notes, *filter(None, [model.data_note]), NOTICE])
+
+
+def _about_paper_network(endpoint: Endpoint) -> str:
+    if not endpoint.paper_network:
+        return "This model holds no paper's network, so there are no paper_network columns."
+    raw = [f"paper_network_{name}" for name in endpoint.paper_network.outputs]
+    return "The paper_network columns are the paper's own design, for comparison." + (
+        f" {' and '.join(raw)} are its raw outputs, which ignore censoring; a score is no probability." * bool(raw)
+    )
 
 
 def _meaning(name: str, endpoint: Endpoint) -> str:

@@ -9,8 +9,8 @@ from medbp.cohort import Cohort
 from medbp.cohort.schema import Input
 from medbp.evaluation.bends import Bend
 from medbp.evaluation.fitting import Fitted
+from medbp.evaluation.predictor import Linear
 from medbp.evaluation.preparation import Limits, Preparation
-from medbp.evaluation.saved_model import Linear
 from medbp.evaluation.tasks.continuous import AmountCoding
 from medbp.metrics.arrays import Floats
 

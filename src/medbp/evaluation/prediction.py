@@ -8,7 +8,9 @@ import pandas as pd
 from medbp.cohort import Schema
 from medbp.cohort.spec import DAYS_IN
 from medbp.evaluation.fitting import Fitted
+from medbp.evaluation.models import PAPER_NETWORK
 from medbp.evaluation.saved_model import Admission, Endpoint, SavedModel
+from medbp.evaluation.saved_network import SavedNetwork
 from medbp.evaluation.survival_metrics import restricted_mean
 from medbp.evaluation.tasks import Continuous, Survival, Task
 from medbp.evaluation.tasks.continuous import HIGH, MEAN, MEDIAN
@@ -48,6 +50,9 @@ def predict_endpoint(
         for X, whole in zip(_matrices(schema, known), _matrices(schema, inputs), strict=True)
     ]
     columns = pd.concat(chunks, ignore_index=True)
+    if paper := endpoint.paper_network:
+        chunks = [_paper_columns(paper, task, X) for X in _matrices(schema, known)]
+        columns = columns.join(pd.concat(chunks, ignore_index=True).add_prefix(f"{PAPER_NETWORK}_"))
     columns.loc[~serves(endpoint, schema, inputs)] = np.nan
     if endpoint.further:
         columns = columns.join(_by_horizon(endpoint, columns, schema, inputs))
@@ -119,6 +124,11 @@ def _columns(fitted: Fitted, X: Floats, death: Fitted | None, death_X: Floats) -
             event_free = np.minimum(event_free, _alive_at(task, death, death_X))
         columns["restricted_mean"] = restricted_mean(event_free, task.times)
     return columns
+
+
+def _paper_columns(paper: SavedNetwork, task: Task, X: Floats) -> pd.DataFrame:
+    prediction, outputs = paper.predict(task, X)
+    return prediction_columns(task, prediction).assign(**outputs)
 
 
 def _event_free(fitted: Fitted, prepared: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""model.json: the regression and the tuned network with their preparation, as versioned plain JSON.
+"""model.json: the regression, the tuned network and the paper's network, as versioned plain JSON.
 
 A released format must open in every later release: add fields with defaults, or add a step to migration.py.
 """
@@ -6,23 +6,19 @@ A released format must open in every later release: add fields with defaults, or
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
 
-from medbp import network
 from medbp.cohort import Cohort, InputError, Schema
 from medbp.cohort.spec import Kind, Outcome
-from medbp.evaluation.cox import RidgeCox
-from medbp.evaluation.fitting import Fitted, Setting
-from medbp.evaluation.hazards import CauseHazards
+from medbp.evaluation.fitting import Fitted
 from medbp.evaluation.migration import from_format_1
-from medbp.evaluation.models import RIVALS
-from medbp.evaluation.preparation import Preparation
-from medbp.evaluation.ridge import Regression
-from medbp.evaluation.tasks import TASKS, Coding, Continuous, Diagnosis, Estimator, Survival, Task
-from medbp.evaluation.tasks.continuous import AmountCoding, covered
+from medbp.evaluation.models import PAPER_NETWORK, RIVALS
+from medbp.evaluation.predictor import Predictor, Stored
+from medbp.evaluation.saved_network import SavedNetwork
+from medbp.evaluation.tasks import TASKS, Continuous, Task
+from medbp.evaluation.tasks.continuous import covered
 from medbp.evaluation.validation import Validation
 from medbp.language import N_
 from medbp.metrics.arrays import Floats
@@ -36,63 +32,7 @@ OUTCOME_KEYS = {"outcome", "recurrence", "patient", "repeated_rows", "allow", "c
 Final = tuple[Cohort, Mapping[str, Fitted]]  # a cohort, and the models fitted to all of its rows
 
 
-class _Stored(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-
-class Linear(_Stored):
-    """A regression. Cox's has the baseline cumulative hazard at the task's times in place of an intercept."""
-
-    coefficients: list[float]
-    intercept: float = 0.0
-    baseline_hazard: list[float] = []
-
-    @classmethod
-    def of(cls, estimator: Estimator, task: Task) -> Self:
-        coefficients = estimator.coef_.tolist()
-        if isinstance(task, Survival):
-            return cls(coefficients=coefficients, baseline_hazard=estimator.baseline_hazard(task.times).tolist())
-        return cls(coefficients=coefficients, intercept=estimator.intercept_)
-
-    def estimator(self, task: Task) -> Estimator:
-        coefficients = np.array(self.coefficients)
-        if isinstance(task, Survival):
-            cox = RidgeCox()
-            cox.coef_, cox.times_, cox.cumulative_hazard_ = coefficients, task.times, np.array(self.baseline_hazard)
-            return cox
-        return Regression(coefficients, self.intercept, logistic=isinstance(task, Diagnosis))
-
-
-Part = Annotated[Linear | dict[str, Any], Field(union_mode="left_to_right")]  # a regression or a network
-
-
-class Predictor(_Stored):
-    """`starts` are averaged. Each has one part, or one for the event and one for the competing event."""
-
-    preparation: Preparation
-    starts: list[list[Part]]
-    penalty: float | None = None
-    coding: AmountCoding | None = None
-
-    @classmethod
-    def of(cls, fitted: Fitted) -> Self:
-        starts = [
-            [part.to_dict() if hasattr(part, "to_dict") else Linear.of(part, fitted.task) for part in parts]
-            for parts in (getattr(estimator, "causes_", [estimator]) for estimator in fitted.estimators)
-        ]
-        coding = fitted.setting.coding if isinstance(fitted.setting.coding, AmountCoding) else None
-        return cls(preparation=fitted.preparation, starts=starts, penalty=fitted.setting.penalty, coding=coding)
-
-    def fitted(self, task: Task) -> Fitted:
-        estimators = []
-        for start in self.starts:
-            parts = [part.estimator(task) if isinstance(part, Linear) else network.from_dict(part) for part in start]
-            estimators.append(CauseHazards.of(parts, task.horizon) if isinstance(task, Survival) else parts[0])
-        setting = Setting(self.coding or Coding(), bool(self.preparation.bends), self.penalty)
-        return Fitted(task, self.preparation, estimators, setting)
-
-
-class Endpoint(_Stored):
+class Endpoint(Stored):
     """Both rivals for one outcome. They serve a row that has some input, and all that are `needed`."""
 
     kind: Kind
@@ -101,6 +41,7 @@ class Endpoint(_Stored):
     time_unit: str | None = None
     average: float | None = None  # the prediction without predictors, which is the default cut-off of a risk
     models: dict[str, Predictor]
+    paper_network: SavedNetwork | None = None
     needed: list[str] | None = None  # None serves every row, as format 1 did
     absent_levels: dict[str, list[str | float]] = {}  # no patient of this outcome had them, so they count as missing
     ignores_death: bool = False  # format 1's recurrence
@@ -116,6 +57,7 @@ class Endpoint(_Stored):
             time_unit=cohort.spec.outcome.unit,
             average=float(f"{task.headline(models['baseline'].predict(cohort.X[:1]))[0]:.3g}"),
             models={name: Predictor.of(models[name]) for name in RIVALS},
+            paper_network=SavedNetwork.of(models.get(PAPER_NETWORK), cohort),
             needed=_needed(cohort, models) if isinstance(task, Continuous) else [],
             absent_levels=cohort.absent_levels,
             further=[Endpoint.of(*each) for each in further],
@@ -138,7 +80,7 @@ def _needed(cohort: Cohort, models: Mapping[str, Fitted]) -> list[str]:
     return [name for name in cohort.inputs if (coverage(np.where(sources == name, np.nan, X)) < least).any()]
 
 
-class Admission(_Stored):
+class Admission(Stored):
     """The stay to expect at admission: by the models of `endpoint` on `inputs` or, with no inputs, `constant`."""
 
     stay: Outcome  # where a table holds the observed stay
@@ -155,7 +97,7 @@ class Admission(_Stored):
         return cls(stay=cohort.spec.outcome, inputs=cohort.schema.select([]), constant=constant)
 
 
-class SavedModel(_Stored):
+class SavedModel(Stored):
     format: int = FORMAT
     notice: str = NOTICE
     study: str
@@ -211,8 +153,11 @@ class SavedModel(_Stored):
                 elif len(admission.constant) not in (3, 4):
                     raise ValueError
             for inputs, endpoint in endpoints:
+                empty = np.full((1, len(inputs.names)), np.nan)
                 for name in {"regression", *endpoint.models}:
-                    endpoint.models[name].fitted(endpoint.task).predict(np.full((1, len(inputs.names)), np.nan))
+                    endpoint.models[name].fitted(endpoint.task).predict(empty)
+                if endpoint.paper_network:
+                    endpoint.paper_network.predict(endpoint.task, empty)
         except InputError:
             raise
         except OSError as error:

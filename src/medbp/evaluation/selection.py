@@ -3,6 +3,7 @@
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from medbp.metrics.arrays import Floats, Ints
@@ -30,6 +31,10 @@ class Strongest(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Floats) -> Floats:
         return X[:, self.columns_]
+
+    def by_column(self) -> pd.DataFrame:
+        """For model.json; see saved_network.py."""
+        return pd.DataFrame(index=self.columns_)
 
 
 class Chosen(BaseEstimator):

@@ -11,7 +11,7 @@ from medbp.cohort import Cohort
 from medbp.evaluation.comparison import Comparison, cross_validate
 from medbp.evaluation.fitting import Fitted, fit
 from medbp.evaluation.lineup import as_recipes, benchmarks, line_up
-from medbp.evaluation.models import RIVALS, Recipe
+from medbp.evaluation.models import PAPER_NETWORK, RIVALS, Recipe
 from medbp.evaluation.parallel import run_each
 from medbp.evaluation.tasks import Task, task_for
 from medbp.metrics.arrays import Floats
@@ -24,7 +24,10 @@ KEPT = ("baseline", *RIVALS)
 
 @dataclass(frozen=True, repr=False)
 class Validation:
-    """`final` holds the baseline and the rivals, fitted to every row. `external` judges all on the second table."""
+    """`final` holds the baseline, the rivals and any paper's network, fitted to every row.
+
+    `external` judges all on the second table.
+    """
 
     cohort: Cohort
     comparison: Comparison
@@ -56,7 +59,7 @@ def validate(
     """Compare the models on `cohort.y` by repeated cross-validation, then fit those that are kept to all rows."""
     recipes = as_recipes(task, models)
     comparison = compare_on(cohort, task, recipes, seed, repeats, quick)
-    final = _fit_to_all(cohort, task, {name: recipes[name] for name in KEPT}, seed)
+    final = _fit_to_all(cohort, task, {name: recipes[name] for name in (*KEPT, PAPER_NETWORK) if name in recipes}, seed)
     further = []
     for other in map(cohort.at_horizon, cohort.spec.outcome.horizons[1:]):
         anew = line_up(task_for(other.spec), select=recipes["regression"].select)  # a recipe knows its horizon

@@ -6,7 +6,8 @@ from typing import Any
 from medbp.cohort import Schema
 from medbp.cohort.schema import Input
 from medbp.evaluation.models import RIVALS
-from medbp.evaluation.saved_model import NOTICE, Endpoint, Predictor, SavedModel
+from medbp.evaluation.predictor import Predictor
+from medbp.evaluation.saved_model import NOTICE, Endpoint, SavedModel
 from medbp.evaluation.tasks import Survival
 from medbp.evaluation.tasks.continuous import FARTHEST
 from medbp.language import _, current_language

@@ -1,11 +1,13 @@
 """The section "Using the model": the regression's equation, how it leads to a prediction, and its nomogram."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
 from medbp.evaluation.equation import Categories, Equation, Measurement
 from medbp.evaluation.fitting import Fitted
+from medbp.evaluation.models import PAPER_NETWORK
+from medbp.evaluation.saved_network import SavedNetwork
 from medbp.evaluation.tasks import Survival
 from medbp.evaluation.tasks.continuous import FARTHEST, AmountCoding
 from medbp.language import _, joined
@@ -19,8 +21,8 @@ DIGITS = ".7g"  # a spline's cubes nearly cancel
 Line = tuple[str, str, float | str]  # the input, the term and its coefficient
 
 
-def using_the_model(subject: Subject, regression: Fitted) -> Blocks:
-    spec = subject.cohort.spec
+def using_the_model(subject: Subject, final: Mapping[str, Fitted]) -> Blocks:
+    spec, regression = subject.cohort.spec, final["regression"]
     if spec.admission_inputs and subject.endpoint != "admission":  # only that model is a forecast
         return
     yield Heading(subject.heading(_("Using the model")))
@@ -28,6 +30,12 @@ def using_the_model(subject: Subject, regression: Fitted) -> Blocks:
         "calculator.html gives a patient's prediction in any browser, without a network connection, and medbp predict "
         "gives it for a table of patients. Both use the models fitted to all rows, and are for research only."
     )
+    if PAPER_NETWORK not in final:
+        yield _("This run has no paper's network, so model.json holds none.")
+    elif SavedNetwork.of(final[PAPER_NETWORK], subject.cohort):
+        yield _("medbp predict also gives the prediction of the paper's network, for comparison.")
+    else:
+        yield _("The paper's network has a step that model.json cannot hold, so medbp predict leaves it out.")
     if subject.found.recommended != "regression":
         yield _(
             "The preferred model is the tuned network, which has no short equation and no nomogram: use the calculator "

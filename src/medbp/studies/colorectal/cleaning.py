@@ -48,6 +48,11 @@ class Cleaning(TransformerMixin, BaseEstimator):
     def transform(self, X: Floats) -> Floats:
         return np.asarray(((self._repaired(X) - self.least_) / self.span_)[:, self.columns_])
 
+    def by_column(self) -> pd.DataFrame:
+        """For model.json."""
+        scaling = {"gain": 1 / self.span_, "offset": -self.least_ / self.span_}
+        return pd.DataFrame({"fill": self.fill_, "low": self.low_, "high": self.high_, **scaling}).iloc[self.columns_]
+
     def _repaired(self, X: Floats) -> Floats:
         return np.asarray(np.where(np.isnan(X), self.fill_, X).clip(self.low_, self.high_))
 

@@ -9,7 +9,9 @@ from medbp.cohort import Cohort
 from medbp.evaluation.cox import RidgeCox
 from medbp.evaluation.hazards import CauseHazards
 from medbp.evaluation.models import Recipe
+from medbp.evaluation.preparation import Preparation
 from medbp.evaluation.ridge import regression_path
+from medbp.evaluation.saved_network import Unpacked
 from medbp.evaluation.survival_metrics import restricted_mean
 from medbp.evaluation.tasks import Estimator
 from medbp.metrics.arrays import Floats
@@ -52,15 +54,26 @@ class PaperNetwork(BaseEstimator):
     def predict(self, X: Floats) -> Floats:
         return np.asarray(self.least_ + self.span_ * self.network_.predict(X))
 
+    def in_own_units(self) -> dict[str, Any]:
+        """The stored network, with the scaling of time folded into its last layer: the least time is a patient's."""
+        stored: dict[str, Any] = self.network_.to_dict()
+        last = stored["layers"][-1]
+        last["weights"] = (self.span_[:, np.newaxis] * last["weights"]).tolist()
+        last["biases"] = (self.least_ + self.span_ * last["biases"]).tolist()
+        return stored
+
 
 class PaperCurves(BaseEstimator):
     """The paper's network has no survival curve. This lends it one, by a Cox fit to its training predictions.
 
-    `y` is an outcome array, followed by the time and status of the endpoint that is predicted.
+    `y` is an outcome array, followed by the time and status of the endpoint that is predicted. `event` is what the
+    second output stands for.
     """
 
-    def __init__(self, model: PaperNetwork, horizon: float, recurrence: bool = False) -> None:
-        self.model, self.horizon, self.recurrence = model, horizon, recurrence
+    def __init__(
+        self, model: PaperNetwork, horizon: float, recurrence: bool = False, event: str = "recurrence"
+    ) -> None:
+        self.model, self.horizon, self.recurrence, self.event = model, horizon, recurrence, event
 
     def fit(self, X: Floats, y: Floats) -> Self:
         both_known = ~np.isnan(y).any(axis=1)
@@ -72,6 +85,12 @@ class PaperCurves(BaseEstimator):
     def predict_incidence(self, X: Floats) -> Floats:
         return self.cox_.predict_incidence(self._score(X))
 
+    def unpacked(self) -> Unpacked:
+        """For model.json. The network's own outputs are given once, with the first endpoint."""
+        score = Preparation(columns=[int(self.recurrence)], limits=[], centre=[self.mean_], scale=[self.deviation_])
+        outputs = {} if self.recurrence else {"time": 0.0, f"{self.event}_score": None}
+        return Unpacked(self.cox_, self.model_.in_own_units(), score, outputs)
+
     def _score(self, X: Floats) -> Floats:
         return np.asarray((self._output(X) - self.mean_) / self.deviation_)
 
@@ -81,7 +100,8 @@ class PaperCurves(BaseEstimator):
 
 def paper_recipe(cleaning: Cleaning, network: PaperNetwork, cohort: Cohort, endpoint: Cohort) -> Recipe:
     """The paper's network for the validated arm. `endpoint` is the cohort itself, or its recurrence."""
-    curves = PaperCurves(network, float(endpoint.spec.outcome.horizon or np.nan), recurrence=endpoint is not cohort)
+    event = "recurrence" if cohort.recurrence else "death"
+    curves = PaperCurves(network, float(endpoint.spec.outcome.horizon or np.nan), endpoint is not cohort, event)
     return Recipe(cleaning, curves, target=np.column_stack([outcomes(cohort, endpoint), endpoint.y]))
 
 

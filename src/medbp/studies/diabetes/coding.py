@@ -42,6 +42,10 @@ class Present(TransformerMixin, BaseEstimator):
     def transform(self, X: Floats) -> Floats:
         return np.asarray(self.cuts_ < X, dtype=float)
 
+    def by_column(self) -> pd.DataFrame:
+        """For model.json."""
+        return pd.DataFrame({"above": self.cuts_})
+
 
 def well_collected(X: Floats, rate: float) -> Mask:
     """The columns that are filled in for at least this share of the rows; or all, if that leaves none that varies."""

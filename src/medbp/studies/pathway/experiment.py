@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, clone
 
 from medbp.evaluation.models import mean_imputer, seeded
 from medbp.evaluation.parallel import rerun
+from medbp.evaluation.saved_network import Unpacked
 from medbp.evaluation.tasks import Estimator
 from medbp.metrics.arrays import Floats
 from medbp.metrics.intervals import Interval, rerun_mean, spread
@@ -155,3 +156,7 @@ class OnSample(BaseEstimator):
 
     def predict(self, X: Floats) -> Floats:
         return np.asarray(self.estimator_.predict(X))
+
+    def unpacked(self) -> Unpacked:
+        """For model.json."""
+        return Unpacked(self.estimator_)
