@@ -2,7 +2,7 @@
 
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
-.PHONY: reproduce test serve lab readme data coverage benchmark lock clean
+.PHONY: reproduce pdf test serve lab readme data coverage benchmark lock clean
 
 PYTHON ?= python3
 # An active conda environment made from environment.yml takes the place of .venv.
@@ -27,10 +27,12 @@ COHORTS := $(patsubst data/%/study.toml,%,$(wildcard data/*/study.toml))
 RUNS += $(filter-out $(RUNS),$(COHORTS) $(LESSONS))
 NOTEBOOKS := $(patsubst %.py,%.ipynb,$(wildcard notebooks/*.py))
 RESULTS := $(RUNS:%=build/%/results.json)
+SAMPLES := $(patsubst book/samples/%.toml,build/sample-%/results.json,$(wildcard book/samples/*.toml))
 SOURCE := $(shell find src -type f -not -path '*/__pycache__/*')
 # A folder's time changes when a page is removed from it, so the folders count too.
 PAGES := $(shell find book/* -not -path 'book/_build*' -not -path 'book/notebooks*' -not -path '*__pycache__*' -not -name _ext)
 BOOK := book/_build/html/index.html
+PDF := book/_build/html/medbp.pdf
 
 reproduce: $(BOOK) $(NOTEBOOKS)
 	@echo "The book is at $(BOOK)"
@@ -63,12 +65,22 @@ $(COHORTS:%=build/%/results.json): build/%/results.json: data/%/study.toml $$(wi
 $(LESSONS:%=build/%/results.json): build/%/results.json: notebooks/%.py $(SOURCE) build/.kernels
 	@$(BIN)/python book/_ext/run_lesson.py $(@D) $(JOBS)
 
+$(SAMPLES): build/sample-%/results.json: book/samples/%.toml book/samples/en.csv book/guide/example.csv \
+		notebooks/colorectal.py $(SOURCE) build/.kernels
+	@$(BIN)/medbp run $< --out $(@D) --quick --jobs 1
+
 # Without --all, a page that failed once would pass the next time.
-$(BOOK): $(RESULTS) $(PAGES) $(wildcard data/*/README.md benchmarks/*.json)
+$(BOOK): $(RESULTS) $(SAMPLES) $(PAGES) $(wildcard data/*/README.md benchmarks/*.json)
 	@echo "Building the book"
 	@rm -rf book/_build
 	@$(BIN)/python book/_ext/notebook_pages.py
 	@$(BIN)/jupyter-book build book -W -n --keep-going --all -q > build/book.log 2>&1 || { cat build/book.log; exit 1; }
+
+pdf: $(PDF)
+	@echo "The PDF is at $(PDF)"
+
+$(PDF): $(BOOK)
+	@$(BIN)/python book/_ext/pdf.py $@
 
 test: build/.kernels
 	$(BIN)/ruff check

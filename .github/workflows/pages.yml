@@ -20,7 +20,9 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version-file: .python-version
-      - run: .ci/run # the runner has Chromium already
+      # For the PDF and its test. The runner has Chromium already.
+      - run: sudo apt-get update -qq && sudo apt-get install -y -qq fonts-noto-cjk poppler-utils
+      - run: .ci/run
       - uses: actions/upload-pages-artifact@v5
         with:
           path: book/_build/html

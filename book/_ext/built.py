@@ -1,10 +1,11 @@
 """What the notebooks left in build/, and the verdicts that follow from it."""
 
 import json
-import re
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+import yaml
 
 from medbp.metrics.intervals import Interval
 from medbp.papers import load_paper
@@ -12,7 +13,11 @@ from medbp.papers.verdicts import Judgement, judge
 
 ROOT = Path(__file__).parents[2]
 BUILD = ROOT / "build"
-STUDIES = tuple(re.findall(r"file: studies/(\w+)", (ROOT / "book/_toc.yml").read_text()))  # in the book's order
+_TOC = yaml.safe_load((ROOT / "book/_toc.yml").read_bytes())
+_ENTRIES = [[chapter, *chapter.get("sections", [])] for part in _TOC["parts"] for chapter in part["chapters"]]
+CHAPTERS = [[entry["file"] for entry in chapter] for chapter in _ENTRIES]  # each one's page, then its notebooks
+TITLES = {entry["file"]: entry["title"] for chapter in _ENTRIES for entry in chapter if "title" in entry}
+STUDIES = tuple(page.removeprefix("studies/") for page, *_ in CHAPTERS if page.startswith("studies/"))
 ENDPOINTS = {"comparison": "", "recurrence": "recurrence", "admission": "at admission"}
 
 

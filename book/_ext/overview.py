@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from built import comparisons
+from built import TITLES, comparisons
 
 from medbp.report.blocks import Picture
 from medbp.report.charts import whiskers
@@ -15,7 +15,9 @@ def differences() -> str:
     panels: dict[bool, dict[str, Any]] = {True: {}, False: {}}
     for each in comparisons():
         name = ", ".join(filter(None, [each["study"].capitalize(), each["endpoint"]]))
-        panels[each["metric"] != "mae"][f"{name}\n{each['cohort']} ({each['evidence']})"] = each["difference"]
+        data = TITLES[f"notebooks/{each['cohort']}"].removeprefix("Notebook: ")
+        data += " (stand-in)" if each["evidence"] == "stand-in" else ""
+        panels[each["metric"] != "mae"][f"{name}\n{data}"] = each["difference"]
 
     ratios = {"height_ratios": [len(rows) for rows in panels.values()]}
     figure, both = new_figure(rows=2, height=1.3 + 0.44 * sum(ratios["height_ratios"]), **ratios)
@@ -25,10 +27,14 @@ def differences() -> str:
         axes.axvline(0, color=GREY, linewidth=1)
         axes.set_yticks(range(len(rows)), rows, fontsize=9)
         axes.set(ylim=(len(rows) - 0.5, -0.5), xlim=(-reach, reach) if ranks else (reach, -reach))
-        axes.set_xlabel("Difference in AUC or C" if ranks else "Difference in mean absolute error (days)")
+        axes.set_xlabel("Difference in AUC or C-index" if ranks else "Difference in mean error (days)")
         axes.grid(axis="y", visible=False)
-    both[0].set_title("← regression better", loc="left")
-    both[0].set_title("network better →", loc="right")
-    caption = "Tuned network minus regression on held-out patients, with 95% intervals."
+    both[0].set_title("← regression", loc="left")
+    both[0].set_title("network →", loc="right")
+    caption = (
+        "The tuned network against regression, in patients that neither was trained on. Each dot is the network's "
+        "score minus regression's, with its 95% confidence interval; to the right of zero, the network did better. "
+        "An interval that crosses zero shows no clear difference."
+    )
     alt = "Dots and whiskers around a line at zero, one for each cohort."
     return html(Picture("differences", caption, alt, render(figure)))

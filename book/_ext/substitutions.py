@@ -5,19 +5,21 @@ facts.breast, audit.breast                  what a paper prints, and its arithme
 comparisons                                 every contest of network and regression
 measured.trainers                           the committed measurements in benchmarks/
 workloads.W4                                one workload among the trainers' measurements
+claims, margins, version                    every paper's claims; the margins of their rules; medbp's version
 verdict("breast", "epochs")                 the verdict on one claim; badge(...) around it adds the colour
 show(value, ".1%")                          a number or an interval, formatted
 expect(condition)                           nothing; fails the build if the prose beside it is no longer true
 """
 
+from importlib.metadata import version
 from typing import Any
 
 from built import ROOT, STUDIES, comparisons, judgements, read_json, results, runs
-from directives import badge
+from claims import badge
 
 from medbp.metrics.intervals import NOT_ESTIMABLE
 from medbp.papers import load_paper
-from medbp.papers.verdicts import audit
+from medbp.papers.verdicts import RELATIVE_MARGIN, SHARE_MARGIN, audit
 from medbp.report import blocks
 
 
@@ -31,6 +33,9 @@ def substitutions() -> dict[str, Any]:
         "workloads": {workload["name"]: workload for workload in measured["trainers"]["workloads"]},
         "facts": {study: paper.facts for study, paper in papers.items()},
         "audit": {study: audit(paper) for study, paper in papers.items()},
+        "margins": {"share": SHARE_MARGIN, "relative": RELATIVE_MARGIN},
+        "claims": [each.claim for study in STUDIES for each in judgements(study).values()],
+        "version": version("medbp"),
         "verdict": verdict,
         "badge": badge,
         "show": show,

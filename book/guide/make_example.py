@@ -31,3 +31,9 @@ table = pd.DataFrame(
 )
 text = "模拟数据 (simulated patients)\n" + table.to_csv(index=False, lineterminator="\n")
 Path(__file__).with_name("example.csv").write_text(text, encoding="utf-8-sig")
+
+# The same patients in English, for the sample report.
+table.columns = ["Record", "Age", "Sex", "Stage", "CEA", "Obstruction", "Surgery", "Last contact", "Status"]
+words = {"男": "male", "女": "female", "是": "yes", "否": "no", "未查": "", "死亡": "dead", "存活": "alive"}
+english = table.replace(words).assign(Age=age, Stage=np.array(["I", "II", "III", "IV"])[stage])
+english.to_csv(Path(__file__).parents[1] / "samples/en.csv", index=False, lineterminator="\n")
