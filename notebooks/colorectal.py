@@ -61,8 +61,8 @@ network = PaperNetwork(study.as_published(layers, hidden=hidden))
 
 # %% [markdown]
 # First the paper fills gaps with the mean or mode, and pulls outliers in to the box plot's fences (**winsorising**).
-# It keeps 15 inputs by **information gain**, which measures how much an input tells about the outcome, and scales them
-# to [0, 1]. Its largest stated sample is 500, so we take 1,000 patients at most.
+# It scales the inputs to [0, 1], and selects them by **information gain**, which measures how much an input tells about
+# the outcome. We keep 15, as its network has. Its largest stated sample is 500, so we take 1,000 patients at most.
 
 # %%
 records = Records.of(cohort).draw(200 if quick else 1000, seed)

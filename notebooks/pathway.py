@@ -9,10 +9,10 @@
 # %% [markdown]
 # # The clinical pathway study
 #
-# Song, Xin and Feng trained a network to give the length of a hospital stay from the days spent on each of seven
-# kinds of treatment. This notebook repeats their experiment on the table that `spec` names, whose outcome may be a
-# length of stay or another amount, such as a cost. It then compares the network with linear regression, and finds
-# the error to expect at admission.
+# Song, Xin and Feng trained a network to give a pathway's total days from the mean days of each of seven kinds of
+# treatment. This notebook repeats their experiment on the table that `spec` names, whose outcome may be a length of
+# stay or another amount, such as a cost. It then compares the network with linear regression, and finds the error to
+# expect at admission.
 
 # %% tags=["parameters"]
 spec: str = "data/mimic-demo/study.toml"
@@ -39,9 +39,9 @@ from medbp.studies.pathway import experiment, figures, forecast, report, units
 # %% [markdown]
 # ## The cohort
 #
-# A row is one admission. The paper first groups orders into **treatment units** and finds each unit's days; a spec
-# with `[orders]` does the same, and otherwise the inputs are taken as the table gives them. Rows with a missing
-# input stay in, and the gaps are filled with means.
+# A row is one admission. The paper first groups orders into **treatment units** and finds each unit's mean days. A
+# spec with `[orders]` counts each stay's own days, and otherwise the inputs are taken as the table gives them. Rows
+# with a missing input stay in, and the gaps are filled with means.
 
 # %%
 study = Replication(spec, out, seed, quick, jobs, scheduler, repeats)
@@ -132,7 +132,7 @@ study.display("discrimination", "calibration", endpoint="admission")
 # %% [markdown]
 # ## With all inputs
 #
-# This is the paper's setting. A model has learned something if it beats giving everyone the median.
+# This is the paper's setting, as we read it. A model has learned something if it beats giving everyone the median.
 
 # %%
 study.show(figures.learning(study.record("minus_median", forecast.minus_median(validation)), cohort))

@@ -61,7 +61,7 @@ def models(found: Contest, network: Estimator, records: Records, facts: Mapping[
     paper = pd.DataFrame(facts["test_set"]).T.rename(index=lambda model: f"{label(model)}, as printed")
     ours = found.test_set.filter(list(facts["test_set"]), axis=0).rename(index=lambda model: f"{label(model)}, our run")
     caption = (
-        f"The paper's section 4.3, and one run of ours with a test set of {found.test_patients} patients. The "
+        f"The paper's section 4.3, and one run of ours with a test set of {found.test_patients} patients. Our "
         f"percentages concern {records.event}. MSE is the mean squared error of the survival time."
     )
     yield _table("test-set", pd.concat([ours, paper]).sort_index(), caption)

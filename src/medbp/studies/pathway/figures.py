@@ -37,7 +37,7 @@ def table1(recorded: Floats, normalised: Floats, cohort: Cohort) -> Blocks:
     columns = [*(f"X{place}" for place in range(1, len(names) + 1)), f"Outcome, {cohort.unit}"]
     key = "; ".join(f"{column}: {cohort.spec.label(name)}" for column, name in zip(columns, names, strict=False))
     for name, values, caption, formats in (
-        ("table1", recorded, f"The first training rows, laid out as the paper's Table 1. {key}.", "g"),
+        ("table1", recorded, f"The first training rows: our version of the paper's Table 1. {key}.", "g"),
         ("normalised", normalised, "The same rows, with each column normalised to lie between −1 and 1.", ".2f"),
     ):
         table = pd.DataFrame(values[:TABLE1_ROWS, [*range(len(names)), -1]], columns=columns)
@@ -95,7 +95,7 @@ def reruns(found: Reruns, facts: Mapping[str, Any]) -> Blocks:
     rows = [
         (f"Largest training error, {nodes} nodes", bounds["training"], found.worst_training),
         (f"Largest test error, {nodes} nodes", bounds["test"], found.worst_test),
-        ("Largest test minus largest training error", bounds["test"] - bounds["training"], found.test_minus_training),
+        ("Largest test minus largest training error", None, found.test_minus_training),
         (f"Mean training error, {most} nodes minus {fewest}", None, found.most_minus_fewest),
         (f"Mean test error, {nodes} nodes minus the other sizes", None, found.chosen_minus_others),
     ]
@@ -104,7 +104,7 @@ def reruns(found: Reruns, facts: Mapping[str, Any]) -> Blocks:
         pd.DataFrame(rows, columns=["Relative error", "The paper's bounds", "Ours"]).set_index("Relative error"),
         f"Means of {found.times:,} reruns, each with a new split and new starting weights. The 95% confidence "
         "intervals cover the chance in the reruns, on this table alone.",
-        {name: ".1%" if paper else "+.2%" for name, paper, _ in rows},
+        {name: style for (name, *_), style in zip(rows, [".1%", ".1%", "+.1%", "+.2%", "+.2%"], strict=True)},
     )
     formats = {"Training error": ".1%", "Test error": ".1%", "Iterations": ",.0f", "Reached the goal": ".0%"}
     yield Table.of(
