@@ -101,7 +101,7 @@ study.show(figures.reruns(found, {name: many[name] for name in readings}, paper_
 # %% [markdown]
 # ## Why does the network err?
 #
-# The paper suggests that it may have too many hidden nodes. If so, a smaller network should do better on new
+# The paper suggests that more hidden nodes make a model less stable. If so, a smaller network should do better on new
 # patients. We also try stopping early, when the error on a fifth of the training rows no longer falls.
 
 # %%

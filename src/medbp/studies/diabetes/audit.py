@@ -21,7 +21,7 @@ def audit(facts: dict[str, Any]) -> dict[str, Any]:
         "records": sum(facts["records"].values()),
         "fold_total": sum(folds.values()),
         "mean_of_rates": float(np.mean(list(rates.values()))),
-        "lowest_rate": min(rates.values()),
+        "all_above_95": min(*rates.values(), printed_mean) > 0.95,
         "tests_listed": len(rates),
         "rate_fits_a_fold": any(can_be_a_share(best, rows) for rows in folds.values()),
         "smallest_denominator": denominator,

@@ -56,8 +56,8 @@ def inputs(found: Inputs, cohort: Cohort, facts: Mapping[str, Any]) -> Blocks:
         yield Chart(
             "symptoms",
             figure,
-            f"Our version of the paper's Figure 1: {len(table)} of the {found.coded:,} coded inputs, by frequency. "
-            f"The first reduction keeps {found.frequent}.",
+            f"Our version of the paper's Figure 1: {len(table)} inputs, by frequency. "
+            f"The paper's network keeps the {found.frequent} most frequent of {found.coded:,}.",
             "A bar for each input, longest first, coloured by whether it is kept.",
         )
     else:
@@ -89,8 +89,8 @@ def recognition(run: Run, facts: Mapping[str, Any]) -> Blocks:
     yield Table.of(
         "recognition",
         pd.DataFrame(columns, ours.index).join(ours).rename_axis("Test group"),
-        "The paper's recognition rates, as it prints them, beside our accuracy in one run with each way of reducing "
-        "the inputs, with exact 95% confidence intervals.",
+        "The paper's recognition rates beside our accuracy in one run with each way of reducing the inputs, with exact "
+        "95% confidence intervals. The paper's mean is its overall rate, which may be another measure.",
         dict(zip(columns, (",.0f", ".3%", ",.0f"), strict=True)) | dict.fromkeys(ours, ".1%"),
     )
 
