@@ -11,8 +11,10 @@ from zlib import crc32
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, NullFormatter
@@ -116,8 +118,10 @@ def render(figure: Figure, note: str = "") -> dict[str, bytes]:
             text.set_fontfamily(["DejaVu Sans", _chinese_font()])
 
     svg, png = io.BytesIO(), io.BytesIO()
+    FigureCanvasAgg(figure)
+    ConstrainedLayoutEngine().execute(figure)
+    figure.set_layout_engine(None)  # or each file would be drawn twice, and laid out again
     figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    figure.set_layout_engine("none")  # laid out once is enough
     figure.savefig(png, format="png", dpi=300, pil_kwargs={"compress_level": 3})
     return {"svg": _NOT_XML.sub(b"", svg.getvalue()), "png": png.getvalue()}
 

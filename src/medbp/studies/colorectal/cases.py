@@ -101,7 +101,7 @@ def explain_network(
     def months(rows: Floats) -> Floats:
         return np.asarray(np.mean([each.predict(rows)[:, TIME] for each in trained], axis=0))
 
-    sources = records.sources[fitted.columns_].tolist()
+    sources = list(map(cohort.spec.label, records.sources[fitted.columns_]))
     values = shap_values(months, np.vstack([background, patients]), background, sources, seed).T
     ranking = values.iloc[:, : len(background)].abs().mean(axis=1).sort_values(ascending=False, kind="stable")
     own = values.loc[ranking.index].iloc[:, len(background) :].set_axis(labels or ["Synthetic"], axis=1)
