@@ -1,7 +1,10 @@
-"""The language of the report. A sentence is written whole, in English, and looked up in locales/<language>.po."""
+"""The language of the report. A sentence is written whole, in English, and looked up in locales/<language>.po.
+
+After changing a sentence, run `python -m medbp.locales` and translate the entries that it names.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -37,6 +40,16 @@ def N_(message: str) -> str:
 def joined(*sentences: str) -> str:
     """Sentences as a paragraph. Chinese puts no space between them."""
     return re.sub("(?<=[。；：]) ", "", " ".join(filter(None, sentences)))
+
+
+def series(names: Iterable[str]) -> str:
+    """Names within a sentence. Chinese has a comma of its own for this."""
+    return _(", ").join(names)
+
+
+def unit_in_words(unit: str) -> str:
+    """A unit of time is translated. Any other is the user's own word."""
+    return {"days": _("days"), "weeks": _("weeks"), "months": _("months"), "years": _("years")}.get(unit, unit)
 
 
 @cache

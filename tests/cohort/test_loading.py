@@ -258,10 +258,14 @@ def test_an_unstated_patient_column_groups_the_rows(people, load):
 def test_the_baseline_table_withholds_small_counts_of_missing_values(people, load):
     for name, rows in (("age", 4), ("marker", 5), ("stay", 198)):
         people[name] = people[name].mask(people.index < rows)
-    inputs = ["age", "marker", "stay", "time"]
-    shown = baseline_table(load(people, inputs=inputs))["Missing"].tolist()
-    assert shown == ["under 5 patients", 5, "all but under 5 patients", 0]
-    assert baseline_table(load(people, inputs=inputs, public=True))["Missing"].tolist() == [4, 5, 198, 0]
+    inputs = ["age", "marker", "stay", "stage"]
+
+    def missing(**keys):
+        table = baseline_table(load(people, "pathway", {"column": "time"}, inputs=inputs, **keys))
+        return table[table["Characteristic"].str.strip() == "Missing"].iloc[:, 1].tolist()
+
+    assert missing() == ["<5", "5 (2%)", "all but <5"]
+    assert missing(public=True) == ["4 (2%)", "5 (2%)", "198 (99%)"]
 
 
 @pytest.mark.parametrize("name", ["hosp_id", "HOSPID", "referring_hospital_id"])

@@ -44,7 +44,7 @@ class Cohort:
     extras: pd.DataFrame  # subgroups, batch, comparator and admission inputs
     extras_schema: Schema
     rows_read: int
-    flow: list[tuple[str, int]]  # each exclusion that removed rows, and how many
+    flow: list[tuple[str, int]]  # each exclusion that removed rows, in English, and how many
     notes: list[str]
     readings: list[ColumnReading]
     recurrence: Cohort | None = None  # the rows with a known recurrence, and the same schema

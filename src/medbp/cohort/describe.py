@@ -4,48 +4,62 @@ from rich.cells import cell_len, set_cell_size
 
 from medbp.cohort.cohort import Cohort
 from medbp.cohort.sample_size import minimum_sample_size, weights_against_events
-from medbp.tables.errors import listed, printable
+from medbp.language import N_, _, joined, speaking, unit_in_words
+from medbp.tables.errors import mentioned, printable
+
+_ROLES = (N_("outcome"), N_("patient"), N_("input"), N_("extra"))
+_WORDS = (*_ROLES, N_("status"), N_("date"), N_("identifier"), N_("number"), N_("yes/no"), N_("category"))
 
 
 def describe(cohort: Cohort) -> str:
     """How each column was read, the cohort flow, the notes and the sample size. It holds no patient's values."""
+    with speaking(cohort.spec.language):
+        return "\n".join(map(printable, _lines(cohort)))
+
+
+def _lines(cohort: Cohort) -> list[str]:
     spec = cohort.spec
-    lines = [f"The {spec.study} study on {spec.table}", *filter(None, [spec.data_note]), *_sections(cohort)]
-    lines += ["", "Sample size", f"  {minimum_sample_size(cohort).sentence}", f"  {weights_against_events(cohort)}"]
+    title = _("The {study} study on {table}", study=spec.study, table=spec.table)
+    lines = [title, *filter(None, [spec.data_note]), *_sections(cohort)]
+    lines += ["", _("Sample size"), f"  {minimum_sample_size(cohort).sentence}", f"  {weights_against_events(cohort)}"]
     if cohort.external:
-        lines += ["", f"Test set: {cohort.external.spec.table}", *_sections(cohort.external)]
+        lines += ["", _("Test set: {table}", table=cohort.external.spec.table), *_sections(cohort.external)]
     if cohort.cases:
-        lines += ["", f"Example patients in {spec.cases}: {len(cohort.cases):,}"]
-    return "\n".join(map(printable, lines))
+        lines += ["", _("Example patients in {table}: {rows:,}", table=spec.cases, rows=len(cohort.cases))]
+    return lines
 
 
 def _sections(cohort: Cohort) -> list[str]:
     known = {column.name: column for column in cohort.extras_schema.columns + cohort.schema.columns}
-    columns = [["Column", "Role", "Read as", "Missing", ""]]
+    columns = [[_("Column"), _("Role"), _("Read as"), _("Missing"), ""]]
     recurrence, named = cohort.recurrence, {reading.name for reading in cohort.readings}
     further = [reading for reading in recurrence.readings if reading.name not in named] if recurrence else []
     for reading in sorted(cohort.readings + further, key=lambda reading: reading.role != "outcome"):
-        details = list(reading.remarks)
+        values = ""
         if (column := known.get(reading.name)) and column.levels:
-            details.insert(0, listed(column.levels))
+            values = mentioned(column.levels)
         elif column and column.low is not None:
-            details.insert(0, f"nearly all within {column.low:,.12g} to {column.high:,.12g}")
-        columns.append([reading.name, reading.role, reading.kind, f"{reading.missing:,}", "; ".join(details)])
+            values = _("nearly all within {low:,.12g} to {high:,.12g}", low=column.low, high=column.high)
+        details = _("; ").join(filter(None, [values, joined(*reading.remarks)]))
+        role, kind = (_(word) if word in _WORDS else unit_in_words(word) for word in (reading.role, reading.kind))
+        columns.append([reading.name, role, kind, f"{reading.missing:,}", details])
 
-    lines = ["", "Columns", *_aligned(columns), "", "Cohort flow", *_flow(cohort, "Events", "Competing events")]
+    lines = ["", _("Columns"), *_aligned(columns), "", _("Cohort flow")]
+    lines += _flow(cohort, _("Events"), _("Competing events"))
     notes = list(cohort.notes)
     if recurrence:
-        lines += ["", "Cohort flow for recurrence", *_flow(recurrence, "Recurrences", "Deaths without recurrence")]
-        notes += [f"For recurrence: {note}" for note in recurrence.notes if note not in cohort.notes]
-    return lines + (["", "Notes", *(f"  - {note}" for note in notes)] if notes else [])
+        lines += ["", _("Cohort flow for recurrence")]
+        lines += _flow(recurrence, _("Recurrences"), _("Deaths without recurrence"))
+        notes += [_("For recurrence: {note}", note=note) for note in recurrence.notes if note not in cohort.notes]
+    return lines + (["", _("Notes"), *(f"  - {note}" for note in notes)] if notes else [])
 
 
 def _flow(cohort: Cohort, events: str, competing: str) -> list[str]:
-    flow = [["Rows read", f"{cohort.rows_read:,}"], *([step, f"-{rows:,}"] for step, rows in cohort.flow)]
-    flow += [["Rows used", f"{len(cohort):,}"], ["Patients", f"{cohort.patients:,}"]]
+    flow = [[_("Rows read"), f"{cohort.rows_read:,}"], *([_(step), f"-{rows:,}"] for step, rows in cohort.flow)]
+    flow += [[_("Rows used"), f"{len(cohort):,}"], [_("Patients"), f"{cohort.patients:,}"]]
     for label, rows in ((events, cohort.events), (competing, cohort.competing_events)):
         if rows:
-            flow.append([label, f"{rows:,} ({rows / len(cohort):.1%} of rows)"])
+            flow.append([label, _("{rows:,} ({share:.1%} of rows)", rows=rows, share=rows / len(cohort))])
     return _aligned(flow)
 
 

@@ -19,7 +19,7 @@ from medbp.cohort.rows import Rows, among, build, group_rows, usable_rows, with_
 from medbp.cohort.schema import Input, Schema
 from medbp.cohort.spec import Spec
 from medbp.language import _
-from medbp.tables.errors import InputError, listed, quoted
+from medbp.tables.errors import InputError, listed, mentioned, quoted
 from medbp.tables.formats import open_table
 from medbp.tables.table import Table
 from medbp.tables.workbook import SeveralSheets
@@ -78,12 +78,12 @@ def read_test_set(
     amounts = (known.name for known in inputs.columns if known.kind == "number")
     notes = check_codes(rows.table, {name: np.asarray(read[name].column.values) for name in amounts}, spec.allow)
     if lacking := [name for name in names if name not in shared]:
-        notes.append(_("The test set has no values for {inputs}.", inputs=listed(lacking)))
+        notes.append(_("The test set has no values for {inputs}.", inputs=mentioned(lacking)))
     notes += [
         _(
             "{name}: {rows:,} row(s) have a category that is rare or absent in the development set, which was read as "
             "missing.",
-            name=quoted(name),
+            name=mentioned([name]),
             rows=read[name].unknown.sum(),
         )
         for name in shared

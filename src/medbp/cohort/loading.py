@@ -30,9 +30,9 @@ from medbp.cohort.schema import Input, Schema
 from medbp.cohort.spec import Spec, Symptoms, load_spec
 from medbp.cohort.split import split_table
 from medbp.cohort.symptoms import SymptomLists, synonym_names
-from medbp.language import speaking
+from medbp.language import _, speaking
 from medbp.tables.columns import Column, read_column
-from medbp.tables.errors import InputError, quoted
+from medbp.tables.errors import InputError, mentioned, quoted
 from medbp.tables.formats import open_table
 from medbp.tables.table import Table
 from medbp.tables.words import fold
@@ -41,13 +41,14 @@ from medbp.tables.words import fold
 def load_cohort(spec_path: str | Path) -> Cohort:
     """Read, type and check the cohort that a study.toml describes. Raises InputError if it is refused."""
     spec = load_spec(spec_path)
-    return cohort_in(open_table(spec.locate(spec.table), spec.reading, spec.inputs + spec.outcome_columns), spec)
+    with speaking(spec.language):
+        return cohort_in(open_table(spec.locate(spec.table), spec.reading, spec.inputs + spec.outcome_columns), spec)
 
 
 def cohort_in(table: Table, spec: Spec) -> Cohort:
     """The one way from a table to a cohort, for a file and a DataFrame alike."""
-    whole, test = split_table(table, spec, spec.split) if spec.split else (table, None)
     with speaking(spec.language), all_problems() as problems:
+        whole, test = split_table(table, spec, spec.split) if spec.split else (table, None)
         with problems.noted():
             whole.check_missing([spec.orders.item, spec.orders.start, spec.orders.stop] if spec.orders else [])
         try:
@@ -97,9 +98,9 @@ def _load(rows: Rows, test: Table | None, problems: Problems) -> Cohort:
     symptoms = _common_symptoms(spec, lists, grouping.groups, columns, notes) if lists else []
 
     # Before the symptoms get their columns, which alone can fill the memory.
-    sources = [name for name in inputs for _ in known[name].names]
+    sources = [name for name in inputs for _column in known[name].names]
     check_width(table, sources + [spec.symptoms.column] * len(symptoms) if spec.symptoms else sources)
-    check_width(table, (name for name in at_admission for _ in known[name].names))
+    check_width(table, (name for name in at_admission for _column in known[name].names))
     if lists:
         for name in symptoms:
             columns[name] = pooled[name] = lists.column(name)
@@ -173,7 +174,8 @@ def _read_columns(spec: Spec, table: Table, names: list[str], problems: Problems
 def _common_symptoms(
     spec: Spec, lists: SymptomLists, groups: Codes, taken: dict[str, Column], notes: list[str]
 ) -> list[str]:
-    names, source = lists.common(groups), quoted(spec.symptoms and spec.symptoms.column)
+    column = spec.symptoms and spec.symptoms.column
+    names, source = lists.common(groups), quoted(column)
     if not names:
         raise InputError(
             f"No symptom in column {source} occurs in {FEWEST_PATIENTS} patients. "
@@ -183,8 +185,14 @@ def _common_symptoms(
         if name in taken:
             raise InputError(f"{quoted(name)} is both a column and a symptom in {source}. Rename one, as by synonyms.")
     notes.append(
-        f"{source} gave {len(names):,} symptoms; {len(lists.spellings) - len(names):,} seen in fewer than "
-        f"{FEWEST_PATIENTS} patients were left out. An empty cell counts as no symptoms."
+        _(
+            "{column} gave {kept:,} symptoms; {rare:,} seen in fewer than {fewest} patients were left out. An empty "
+            "cell counts as no symptoms.",
+            column=mentioned([column]),
+            kept=len(names),
+            rare=len(lists.spellings) - len(names),
+            fewest=FEWEST_PATIENTS,
+        )
     )
     return names
 

@@ -1,6 +1,6 @@
 """The spec's [orders]: read the order lines and the map of items, and count each stay's days."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from medbp.cohort.orders import OrderCounts, UnitDays, days_per_unit
 from medbp.cohort.patients import identifiers
 from medbp.cohort.spec import Orders, Spec
+from medbp.language import _, speaking
 from medbp.tables.columns import Column
 from medbp.tables.dates import read_dates
 from medbp.tables.errors import InputError, quoted
@@ -29,9 +30,10 @@ def read_orders(spec: Spec, keys: Orders, table: Table) -> UnitDays:
     }
     found = days_per_unit(pd.DataFrame(orders), _unit_of_item(spec, keys), _stays(spec, keys, table))
     if not found.counts.used:
-        raise InputError(
-            f"No line of {lines.file} could be used. {describe_orders(found.counts)} Check [orders] in the spec."
-        )
+        with speaking("en"):
+            raise InputError(
+                f"No line of {lines.file} could be used. {describe_orders(found.counts)} Check [orders] in the spec."
+            )
     frames = {name: getattr(found, name).reset_index(drop=True) for name in ("days", "first_day", "last_day")}
     return replace(found, **frames)
 
@@ -41,10 +43,11 @@ def unit_columns(orders: UnitDays) -> dict[str, Column]:
 
 
 def describe_orders(counts: OrderCounts) -> str:
-    return (
-        f"Of {counts.read:,} order lines, {counts.used:,} were used ({counts.clipped:,} cut to the stay). Left out: "
-        f"{counts.unknown_admission:,} of no stay in the cohort, {counts.bad_dates:,} with a missing or impossible "
-        f"date, {counts.unmapped:,} with an item in no unit and {counts.outside_stay:,} outside their stay."
+    return _(
+        "Of {read:,} order lines, {used:,} were used, {clipped:,} of them after cutting their dates to the stay. Left "
+        "out were {unknown_admission:,} of no stay in the cohort, {bad_dates:,} with a missing or impossible date, "
+        "{unmapped:,} with an item in no treatment unit and {outside_stay:,} outside their stay.",
+        **asdict(counts),
     )
 
 

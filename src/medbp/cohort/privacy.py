@@ -7,10 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from medbp.language import N_, _
 from medbp.tables.columns import Column
+from medbp.tables.words import fold
 
 FEWEST_PATIENTS = 5  # a category of fewer is never named
-OTHER = "(other)"
+OTHER = N_("(other)")
+_POOLED = N_("Categories of fewer than {fewest} patients ({count:,} in all) were pooled as {other}.")
+_BLANKED = N_("Categories of fewer than {fewest} patients ({count:,} in all) were read as missing.")
 
 
 def count_patients(groups: NDArray[np.int64]) -> int:
@@ -27,15 +31,14 @@ def pool_rare(column: Column, groups: NDArray[np.int64]) -> Column:
     """Pool the categories of too few patients, so that their names reach no output. Too small a pool is missing."""
     if not isinstance(column.values, pd.Categorical):
         return column
-    levels, codes = column.values.categories, column.values.codes
-    rare = (patients_per_level(codes, groups, len(levels)) < FEWEST_PATIENTS) | (levels == OTHER)
+    levels, codes, other = column.values.categories, column.values.codes, _(OTHER)
+    rare = (patients_per_level(codes, groups, len(levels)) < FEWEST_PATIENTS) | (levels.map(fold) == fold(other))
     if not rare.any():
         return column
     kept, pooled = list(levels[~rare]), count_patients(groups[np.append(rare, False)[codes]]) >= FEWEST_PATIENTS
     recode = np.append(np.where(rare, len(kept) if pooled else -1, np.cumsum(~rare) - 1), -1)
-    values = pd.Categorical.from_codes(recode[codes], pd.Index(kept + [OTHER] * pooled, dtype=object))
-    fate = f"pooled as {OTHER}" if pooled else "read as missing"
-    remark = f"{rare.sum():,} level(s) of fewer than {FEWEST_PATIENTS} patients were {fate}"
+    values = pd.Categorical.from_codes(recode[codes], pd.Index(kept + [other] * pooled, dtype=object))
+    remark = _(_POOLED if pooled else _BLANKED, count=rare.sum(), fewest=FEWEST_PATIENTS, other=other)
     return replace(column, values=values, remarks=[*column.remarks, remark])
 
 
@@ -48,7 +51,7 @@ def blank_rare(column: Column, groups: NDArray[np.int64]) -> Column:
     rare = (patients > 0) & (patients < FEWEST_PATIENTS)
     if not rare.any():
         return column
-    remark = f"{rare.sum():,} level(s) of fewer than {FEWEST_PATIENTS} patients were read as missing"
+    remark = _(_BLANKED, count=rare.sum(), fewest=FEWEST_PATIENTS)
     return replace(blank(column, list(values.categories[rare])), remarks=[*column.remarks, remark])
 
 

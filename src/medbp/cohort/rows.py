@@ -25,8 +25,9 @@ from medbp.cohort.patients import (
 )
 from medbp.cohort.schema import Schema
 from medbp.cohort.spec import Spec
+from medbp.language import N_, _, joined
 from medbp.tables.columns import Column
-from medbp.tables.errors import InputError, listed, quoted
+from medbp.tables.errors import InputError, listed, mentioned
 from medbp.tables.table import Mask, Table
 
 
@@ -79,24 +80,51 @@ class Grouping:
 
     def notes(self, spec: Spec) -> list[str]:
         patient, repeated, notes = self.patient, self.repeated.sum(), []
+        column = mentioned([patient])
         if patient and not spec.patient:
             notes.append(
-                f"The spec names no patient column, but {quoted(patient)} looks like one and has repeated values, "
-                "so it was used. State patient to choose another."
+                _(
+                    "The spec names no patient column, but {column} looks like one and has repeated values, so it was "
+                    "used. To choose another, set patient in the spec.",
+                    column=column,
+                )
             )
         if unnamed := self.unnamed.sum():
-            notes.append(f"{unnamed:,} row(s) have no {quoted(patient)}; each counts as a patient of its own.")
+            notes.append(
+                _("{rows:,} row(s) have no {column}; each counts as a separate patient.", rows=unnamed, column=column)
+            )
         if patient and (further := is_repeat(self.groups).sum()):
             notes.append(
-                f"{further:,} row(s) belong to a patient seen in an earlier row. A patient's rows share a fold."
+                _(
+                    "{rows:,} row(s) belong to a patient seen in an earlier row. Cross-validation keeps a patient's "
+                    "rows together, so that no model is tested on a patient it was trained on.",
+                    rows=further,
+                )
             )
             if repeated:
-                notes.append(f"{repeated:,} of those rows match the earlier one in every input and the outcome.")
+                notes.append(
+                    _("{rows:,} of those rows match the earlier one in every input and the outcome.", rows=repeated)
+                )
         elif repeated:
-            notes.append(f"{repeated:,} repeated row(s) look like copies. Each shares a fold with its original.")
+            notes.append(
+                _(
+                    "{rows:,} repeated row(s) look like copies. Cross-validation keeps each with its original.",
+                    rows=repeated,
+                )
+            )
         if alike := is_repeat(self.equal).sum() - repeated:
-            why = "their identifiers differ" if patient else "chance can explain that"
-            notes.append(f"{alike:,} row(s) repeat another's values but count as different patients, as {why}.")
+            note = (
+                N_(
+                    "{rows:,} row(s) have the same values as another, but count as different patients, as their "
+                    "identifiers differ."
+                )
+                if patient
+                else N_(
+                    "{rows:,} row(s) have the same values as another, but count as different patients, as chance can "
+                    "explain that."
+                )
+            )
+            notes.append(_(note, rows=alike))
         return notes
 
 
@@ -119,7 +147,7 @@ def usable_rows(spec: Spec, table: Table, problems: Problems) -> Rows:
 
 def _endpoint(spec: Spec, table: Table, outcomes: Outcomes, copies: Mask) -> Endpoint:
     known = np.ones(len(table), dtype=bool)
-    flow = [("Copy of an earlier row", int(copies.sum()))] if copies.any() else []
+    flow = [(N_("Copy of an earlier row"), int(copies.sum()))] if copies.any() else []
     for step, rows in outcomes.exclusions.items():
         if removed := int((rows & known).sum()):
             flow.append((step, removed))
@@ -182,10 +210,10 @@ def build(
     remarked: dict[str, list[str]] = {}
     for name, column in columns.items():
         if column.remarks:
-            remarked.setdefault("; ".join(column.remarks), []).append(name)
-    remarks = [f"{listed(names)}: {remark}." for remark, names in remarked.items()]
+            remarked.setdefault(joined(*column.remarks), []).append(name)
+    remarks = [_("{names}: {remarks}", names=mentioned(names), remarks=remark) for remark, names in remarked.items()]
     if len(remarks) > 20:
-        remarks[20:] = ["Further columns have such remarks; medbp check lists them."]
+        remarks[20:] = [_("Further columns have such remarks; medbp check lists them.")]
     return Cohort(
         spec=spec,
         inputs=frame(schema),

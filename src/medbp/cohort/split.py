@@ -37,7 +37,7 @@ def split_table(table: Table, spec: Spec, split: Split) -> tuple[Table, Table]:
         replace(table.keep(rows), file=f"{table.file} ({part})")
         for rows, part in ((~test, "development rows"), (test, "test rows"))
     )
-    return development, tested
+    return development, replace(tested, remarks=[])  # those on the file are made once
 
 
 def _by_value(table: Table, split: Split) -> tuple[Mask, Mask]:

@@ -10,7 +10,7 @@ from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
 from medbp.evaluation.bends import Bend
 from medbp.evaluation.imputation import Pooled, impute
 from medbp.evaluation.tasks import Task
-from medbp.language import N_, _
+from medbp.language import N_, _, series
 from medbp.metrics.arrays import Floats, Ints
 from medbp.metrics.intervals import UNDEFINED, Interval
 
@@ -126,7 +126,7 @@ class Associations:
 
     def _keep(self, kept: pd.Series, otherwise: str) -> pd.Series:
         if not kept.all():
-            self.notes.append(_(otherwise, names=", ".join(kept.index[~kept])))
+            self.notes.append(_(otherwise, names=series(kept.index[~kept])))
         return kept
 
     def _pool(self, columns: Ints, bends: Sequence[Bend] = ()) -> Pooled:

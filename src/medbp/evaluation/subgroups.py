@@ -34,7 +34,7 @@ def by_subgroup(comparison: Comparison, cohort: Cohort) -> pd.DataFrame:
                 continue
             scarcest = min(count_patients(comparison.groups[members & (strata == s)]) for s in np.unique(strata))
             part, judged = comparison.among(members), scarcest >= FEWEST_PATIENTS
-            rows[f"{name}: {level}"] = {
+            rows[_("{name}: {level}", name=name, level=level)] = {
                 "rows": int(members.sum()),
                 "regression": part.main_score("regression") if judged else UNDEFINED,
                 "tuned_network": part.main_score("tuned_network") if judged else UNDEFINED,

@@ -13,10 +13,9 @@ from medbp.evaluation.kaplan_meier import GroupCurves, Incidence, curves_by
 from medbp.evaluation.models import RIVALS
 from medbp.evaluation.risk_findings import RiskFindings, risk_findings
 from medbp.evaluation.subgroups import MOST_LEVELS, subgroups_of
-from medbp.language import N_
 from medbp.metrics.arrays import Floats, Ints
 
-GROUPS = (N_("low"), N_("middle"), N_("high"))
+GROUPS = ("low", "middle", "high")
 
 
 @dataclass(frozen=True)

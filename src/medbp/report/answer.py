@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from medbp.evaluation.findings import Contest, Findings, Performance
 from medbp.evaluation.models import RIVALS, STRAIGHT
 from medbp.evaluation.tasks import Task
-from medbp.language import N_, _, joined
+from medbp.language import N_, _, joined, series
 from medbp.metrics.catalogue import METRICS
 from medbp.report.kinds import kind_of
 from medbp.report.style import model_label
@@ -50,7 +50,7 @@ def smaller_models(subject: Subject, external: Performance) -> str:
         "report. Smaller models were fitted on those inputs alone, and its results are theirs.",
         shared=len(external.inputs),
         inputs=len(subject.found.inputs),
-        names=", ".join(map(subject.cohort.spec.label, external.inputs)),
+        names=series(map(subject.cohort.spec.label, external.inputs)),
     )
 
 
@@ -126,7 +126,7 @@ def _doubts(subject: Subject, quick: bool) -> list[str]:
             _(
                 "The spec exempts {names} from the checks for inputs that give the outcome away. If it is known only "
                 "after the outcome, these figures overstate what can be predicted.",
-                names=", ".join(map(spec.label, spec.allow)),
+                names=series(map(spec.label, spec.allow)),
             )
         )
     return sentences + [_("This was a quick run, with fewer repeats. Run it in full before you quote it.")] * quick

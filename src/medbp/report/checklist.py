@@ -60,7 +60,7 @@ def checklist(numbers: Mapping[str, str], endpoint: str) -> Blocks:
         where = [place for place in found if place]
         if needs_author:
             where.append(_("the author must complete it") if where else _("The author must supply it"))
-        rows.append([number, _(topic), "; ".join(where)])
+        rows.append([number, _(topic), _("; ").join(where)])
     yield Heading(_("TRIPOD+AI checklist"))
     yield Table.of(
         "checklist",

@@ -8,7 +8,7 @@ from medbp.evaluation.findings import Findings
 from medbp.evaluation.fitting import INNER_FOLDS, MOST_TUNING_ROWS
 from medbp.evaluation.models import PAPER_NETWORK, STARTS
 from medbp.evaluation.tasks import TUNED_NETWORK
-from medbp.language import _, joined
+from medbp.language import _, joined, series
 from medbp.report.blocks import Blocks, Heading
 from medbp.report.kinds import kind_of
 from medbp.report.subject import Subject
@@ -99,8 +99,9 @@ def _models(subject: Subject, found: Findings, citation: str) -> str:
         _("The paper's network follows: {citation}", citation=citation): PAPER_NETWORK in found.models,
         _(
             "Benchmarks were the same regression on fewer inputs: {names}.",
-            names="; ".join(
-                f"{name} ({', '.join(map(cohort.spec.label, cohort.spec.benchmarks[name]))})" for name in benchmarks
+            names=_("; ").join(
+                _("{title} ({which})", title=name, which=series(map(cohort.spec.label, cohort.spec.benchmarks[name])))
+                for name in benchmarks
             ),
         ): bool(benchmarks),
         _(

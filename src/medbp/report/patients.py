@@ -37,7 +37,7 @@ def flow(cohort: Cohort, name: str, caption: str) -> Blocks:
 
 def _boxes(cohort: Cohort) -> tuple[str, str, str]:
     """Those who were read, left out and analysed."""
-    left_out = [_("{reason}: {rows:,}", reason=reason, rows=rows) for reason, rows in cohort.flow]
+    left_out = [_("{reason}: {rows:,}", reason=_(reason), rows=rows) for reason, rows in cohort.flow]
     analysed = [_("Analysed: {rows:,}", rows=len(cohort))]
     if cohort.patients < len(cohort):
         analysed.append(_("Patients among them: {rows:,}", rows=cohort.patients))

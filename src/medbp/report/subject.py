@@ -6,11 +6,9 @@ from medbp.cohort import Cohort
 from medbp.cohort.spec import Spec
 from medbp.evaluation.findings import Performance
 from medbp.evaluation.tasks import Task
-from medbp.language import N_, _, joined
+from medbp.language import _, joined, series, unit_in_words
 from medbp.metrics.catalogue import METRICS, Metric
 from medbp.tables.words import truth
-
-UNITS = {"days": N_("days"), "weeks": N_("weeks"), "months": N_("months"), "years": N_("years")}
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class Subject:
         which = [_("recurrence")] * (self.endpoint == "recurrence") + [_("test set")] * self.tested
         if self.cohort.spec.admission_inputs:
             which.insert(0, _("at admission") if self.endpoint == "admission" else _("all inputs"))
-        return _("{title} ({which})", title=title, which=", ".join(which)) if which else title
+        return _("{title} ({which})", title=title, which=series(which)) if which else title
 
     def caption(self, title: str, *legend: str) -> str:
         """A title, how to read the table or figure, and what was predicted for whom."""
@@ -69,5 +67,4 @@ def outcome_name(spec: Spec) -> str:
 
 
 def unit_name(spec: Spec) -> str:
-    unit = spec.outcome.unit_name
-    return _(UNITS[unit]) if unit in UNITS else unit
+    return unit_in_words(spec.outcome.unit_name)

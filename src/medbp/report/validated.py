@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from medbp.evaluation.findings import Findings
 from medbp.evaluation.models import STRAIGHT
-from medbp.language import _, joined
+from medbp.language import _, joined, series
 from medbp.report import performance
 from medbp.report.answer import smaller_models
 from medbp.report.associations import associations
@@ -63,10 +63,10 @@ def _fitting(subject: Subject, found: Findings) -> Blocks:
         )
     yield joined(*sentences, _(kind_of(subject).lead_means) if found.winner == "network" else "")
     if found.constant_columns:
-        names = ", ".join(map(subject.cohort.spec.label, found.constant_columns))
+        names = series(map(subject.cohort.spec.label, found.constant_columns))
         yield _("Constant in some training fold, and so without effect there: {names}.", names=names)
     if found.separating_columns:
-        names = ", ".join(map(subject.cohort.spec.label, found.separating_columns))
+        names = series(map(subject.cohort.spec.label, found.separating_columns))
         yield _("In some training fold, all patients in a category had the same outcome: {names}.", names=names)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from medbp.language import _
 from medbp.tables.decimals import Mark
 from medbp.tables.labels import is_amount
 from medbp.tables.numbers import read_numbers
@@ -49,7 +50,7 @@ def read_column(table: Table, name: str, *, categorical: bool = False) -> Column
         if few_numbers or stages or table.labels(name) or len(present) < 0.05 * numbers.unread.total():
             column = read_categories(table, name)
             if exact > 0 and not stages:
-                column.remarks.append("it mixes numbers and words, so it was read as categories")
+                column.remarks.append(_("Numbers and words are mixed, so all were read as categories."))
             return column
     elif len(present) and numbers.bounds == len(present):  # bands, such as <60 and ≥60
         return read_categories(table, name)
@@ -85,8 +86,8 @@ def read_categories(table: Table, name: str) -> Column:
     place = {key: code for code, key in enumerate(sorted(shown, key=lambda key: natural_order(shown[key])))}
     codes = np.array([-1 if key is None else place[key] for key in keys], dtype=np.int64)[cells.codes]
     merged = sum(len(seen) - 1 for seen in spellings.values())
-    remarks = [f"{merged:,} other spelling(s) of its categories were merged"] if merged else []
+    remarks = [_("{count:,} variant spelling(s) of a category were merged.", count=merged)] if merged else []
     if not signs and any(fold(text) == "-" for text in cells.texts):
-        remarks.append('"-" was read as missing, not as negative')
+        remarks.append(_('"-" was read as missing, not as negative.'))
     values = pd.Categorical.from_codes(codes, pd.Index([shown[key] for key in place], dtype=object))
     return Column("category", values, remarks, signs=signs)

@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from medbp.tables.errors import InputError, listed
+from medbp.language import _
+from medbp.tables.errors import InputError, listed, mentioned
 from medbp.tables.table import Distinct, Table
 from medbp.tables.words import fold
 
@@ -104,13 +105,17 @@ def _half_converted(
             chance *= _EARLY ** len(converted) * (1 - _EARLY) ** len(left)
     if chance > 1e-3 or order == "ymd":
         return []
-    cause = f"In {listed(found)} of {table.file}, Excel swapped day and month in each date up to the 12th"
     if not table.reading.date_order:
         raise InputError(
-            f"{cause}: all later days are still text. Export the table again, or have them swapped back "
+            f"In {listed(found)} of {table.file}, Excel swapped day and month in each date up to the 12th: all later "
+            "days are still text. Export the table again, or have them swapped back "
             f'with this line in the spec: date_order = "{order}"'
         )
-    if (remark := f"{cause}; they were swapped back.") not in table.remarks:
+    remark = _(
+        "In {names}, Excel swapped day and month in each date up to the 12th; they were swapped back.",
+        names=mentioned(found),
+    )
+    if remark not in table.remarks:
         table.remarks.append(remark)
     return found
 

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from medbp.language import _
 from medbp.tables.errors import InputError
 from medbp.tables.files import check_size, read_text
 from medbp.tables.keys import Reading
@@ -104,7 +105,7 @@ def _split(path: Path, body: str, separator: str, width: int, first: int) -> tup
             if 1 < len(row) < width:
                 short.append(number)
             row[:] = row[:width] + [""] * (width - len(row))
-        for chunk, cells in zip(chunks, zip(*(row for _, row in batch), strict=True), strict=True):
+        for chunk, cells in zip(chunks, zip(*(row for _number, row in batch), strict=True), strict=True):
             chunk.append(pa.array(cells, pa.string()))
-    remark = f"{path.name}: {len(short):,} row(s) end early; their last cells were read as empty."
+    remark = _("{rows:,} row(s) end early; their last cells were read as empty.", rows=len(short))
     return [pa.chunked_array(chunk, pa.string()).combine_chunks() for chunk in chunks], [remark] * bool(short)

@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from medbp.language import _, series, speaking
+
 
 class InputError(ValueError):
     """Refused input. The message names the column or key, the cause and the fix."""
@@ -16,10 +18,16 @@ def quoted(text: object) -> str:
 
 
 def listed(texts: Iterable[object], most: int = 8) -> str:
-    """The first few names or values, quoted."""
+    """The first few names or values, quoted. For a refusal, which is always in English."""
+    with speaking("en"):
+        return mentioned(texts, most)
+
+
+def mentioned(texts: Iterable[object], most: int = 8) -> str:
+    """The same for a note, in the report's language."""
     items = list(texts)
-    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(quoted, items[:most])) + rest
+    names = series(_('"{name}"', name=quoted(text)[1:-1]) for text in items[:most])
+    return _("{names} and {others:,} more", names=names, others=len(items) - most) if len(items) > most else names
 
 
 def spec_line(key: str, value: str | bool | list[str]) -> str:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from medbp.language import N_, _
 from medbp.tables.errors import InputError, listed
 from medbp.tables.table import Table, matches
 from medbp.tables.words import MISSING, fold
@@ -84,8 +85,11 @@ def trim(table: Table) -> Table:
     header[:1] |= _continues_header(table)
     footer = _footer(table, empty)
     remarks = [
-        f"{table.file}: skipped {rows.sum():,} row(s) that {what}."
-        for rows, what in ((header, "repeat the header or give units"), (footer, "hold totals or footnotes"))
+        _(sentence, rows=rows.sum())
+        for rows, sentence in (
+            (header, N_("{rows:,} row(s) that repeat the header or give units were skipped.")),
+            (footer, N_("{rows:,} row(s) that hold totals or footnotes were skipped.")),
+        )
         if rows.any()
     ]
     table = replace(table.keep(~(empty | header | footer)), remarks=table.remarks + remarks)

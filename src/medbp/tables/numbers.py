@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from medbp.language import N_, _
 from medbp.tables.decimals import Mark, either_way, looks_grouped, points_may_group, settle
 from medbp.tables.errors import InputError, listed, quoted
 from medbp.tables.labels import labelled_amounts
@@ -61,18 +62,18 @@ class Numbers:
     @property
     def remarks(self) -> list[str]:
         tallies = (
-            (self.bounds, "value(s) with a sign such as < or > were read as the limit itself"),
-            (self.units.total(), "value(s) had a unit, which was dropped"),
-            (self.missing_words, "cell(s) held a word or code for missing"),
+            (self.bounds, N_("{count:,} value(s) with a sign such as < or > were read as the limit itself.")),
+            (self.units.total(), N_("{count:,} value(s) were written with a unit, and only the number was read.")),
+            (self.missing_words, N_("{count:,} cell(s) held a word or code for missing, and were read as missing.")),
         )
-        return [f"{count:,} {what}" for count, what in tallies if count]
+        return [_(sentence, count=count) for count, sentence in tallies if count]
 
     def require(self, advice: str = "") -> NDArray[np.float64]:
         """The values, unless a cell is not a number or the cells differ in unit."""
         if self.unread:
             text = next(iter(self.unread))
             # A cell with a digit in it most likely holds a true value, which `missing` would erase.
-            words = [word.strip() for word, _ in self.unread.most_common() if not re.search(r"\d", word)][:8]
+            words = [word.strip() for word, _count in self.unread.most_common() if not re.search(r"\d", word)][:8]
             line = self.table.reading.missing_line({self.name: words})
             raise InputError(
                 f"{self.table.cell(self.name, text)}, which is not a number ({self.unread.total():,} such "

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from python_calamine import CalamineSheet, CalamineWorkbook
 
+from medbp.language import _
 from medbp.tables.errors import InputError, listed, quoted
 from medbp.tables.files import check_size
 from medbp.tables.keys import Reading
@@ -34,7 +35,7 @@ def read_workbook(path: Path, reading: Reading, wanted: Collection[str]) -> Tabl
     check_size(path, rows=sheet.total_height + 1, columns=sheet.total_width + 1)
     rows = sheet.to_python(skip_empty_area=False)
     # A cell merged downwards, such as a patient's number beside several visits, holds for each of its rows.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else ():
+    for (top, left), (bottom, _right) in sheet.merged_cell_ranges if merges else ():
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     top_rows = [[text_of(cell) for cell in row] for row in rows[: TOP_ROWS + (reading.header_row or 0)]]
@@ -45,9 +46,10 @@ def read_workbook(path: Path, reading: Reading, wanted: Collection[str]) -> Tabl
     names, numbers = top_rows[header], np.arange(header + 2, len(rows) + 1)
     fractions = frozenset(" ".join(names[at].split()) for at in _show_percentages(rows, look.percent, header + 1))
     hidden = sum(header < row < len(rows) and any(cell != "" for cell in rows[row]) for row in look.hidden)
-    remark = (
-        f"{path.name}: {hidden:,} row(s) are hidden in Excel, as by a filter, and were read like the others. "
-        "To leave them out, copy the visible rows to a new workbook."
+    remark = _(
+        "{rows:,} row(s) are hidden in Excel, as by a filter, and were read like the others. "
+        "To leave them out, copy the visible rows to a new workbook.",
+        rows=hidden,
     )
     columns = [texts_of(cells) for cells in zip(*rows[header + 1 :], strict=True)]
     return Table(path.name, names, columns, numbers, reading, remarks=[remark] * bool(hidden), percentages=fractions)

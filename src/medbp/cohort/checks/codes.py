@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from medbp.tables.errors import InputError, quoted, spec_line
+from medbp.language import _
+from medbp.tables.errors import InputError, mentioned, quoted, spec_line
 from medbp.tables.table import Floats, Table, text_of
 from medbp.tables.words import fold
 
@@ -33,7 +34,12 @@ def check_codes(table: Table, columns: Mapping[str, NDArray[Any]], allow: Sequen
             continue
         coded = np.isin(numbers, codes)
         if fold(name) in allowed:
-            notes.append(f"{quoted(name)} has values far from the rest. They were kept because the spec allows it.")
+            notes.append(
+                _(
+                    "{column} has values far from the rest. They were kept because the spec allows it.",
+                    column=mentioned([name]),
+                )
+            )
             continue
         found[name] = [_written(code, dates) for code in codes]
         low, high = (_written(end(numbers[~coded]), dates) for end in (np.nanmin, np.nanmax))

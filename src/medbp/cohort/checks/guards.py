@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -22,8 +23,9 @@ from medbp.cohort.checks.roles import (
 )
 from medbp.cohort.cohort import Cohort
 from medbp.cohort.spec import Spec
+from medbp.language import N_, _, joined
 from medbp.tables.columns import Column
-from medbp.tables.errors import InputError, listed, quoted, spec_line, suggestion
+from medbp.tables.errors import InputError, listed, mentioned, quoted, spec_line, suggestion
 from medbp.tables.files import MAX_CELLS
 from medbp.tables.table import Table
 from medbp.tables.words import fold
@@ -75,14 +77,16 @@ def identifying(table: Table, name: str, column: Column, patients: int) -> Findi
     if column.origin != "column":
         return None
     if holds_partial_dates(table, name):
-        return Finding("looks like dates, which identify patients")
+        return Finding(N_("{column} looks like dates, which identify patients."))
     if names_people(name, column):
-        return Finding("seems to hold people's names or remarks, which the report would print")
+        return Finding(N_("{column} seems to hold people's names or remarks, which the report would print."))
     named = named_as_identifier(name) and not labels_groups(table, name, patients)
     if named or holds_identifiers(table, name, column, patients):
         if not named and holds_pairs(table, name):
-            return Finding("holds two numbers in a cell, such as 120/80, and each needs a column of its own")
-        return Finding("looks like an identifier or free text")
+            return Finding(
+                N_("{column} holds two numbers in a cell, such as 120/80, and each needs a column of its own.")
+            )
+        return Finding(N_("{column} looks like an identifier or free text."))
     return None
 
 
@@ -91,7 +95,7 @@ def suspect(table: Table, name: str, column: Column, leak: LeakTest) -> Finding 
     finding = identifying(table, name, column, leak.patients) or leak(column)
     followed = leak.targets.has_follow_up and column.origin == "column"
     if followed and not (finding and finding.refuse) and named_as_follow_up(name):
-        return Finding("is named like something known only after follow-up")
+        return Finding(N_("{column} is named like something known only after follow-up."))
     return finding
 
 
@@ -102,7 +106,7 @@ def recurrence_leaks(recurrence: Cohort) -> dict[str, Finding]:
     for known in recurrence.schema.columns:
         values = pd.Categorical(frame[known.name]) if known.kind == "category" else frame[known.name].to_numpy(float)
         if (finding := leak(Column(known.kind, values))) and finding.refuse:
-            found[known.name] = Finding(f"{finding.reason}, with recurrence as the outcome")
+            found[known.name] = replace(finding, of_recurrence=True)
     return found
 
 
@@ -143,12 +147,12 @@ def check_labels(spec: Spec, table: Table, pooled: dict[str, Column], patients: 
 
 def _settle(spec: Spec, findings: dict[str, Finding | None], place: str) -> list[str]:
     allowed = set(map(fold, spec.allow))
-    refused, notes, weaker = {}, [], dict[str, list[str]]()
+    refused, notes, weaker = {}, [], dict[Finding, list[str]]()
     for name, finding in findings.items():
         if finding and not finding.refuse:
-            weaker.setdefault(finding.reason, []).append(name)
+            weaker.setdefault(finding, []).append(name)
         elif finding and fold(name) in allowed:
-            notes.append(f"{quoted(name)} {finding.reason}. It was kept because the spec allows it.")
+            notes.append(joined(finding.about(mentioned([name])), _("It was kept because the spec allows it.")))
         elif finding:
             refused[name] = f"Column {quoted(name)} {finding.reason}."
     if refused:
@@ -158,7 +162,9 @@ def _settle(spec: Spec, findings: dict[str, Finding | None], place: str) -> list
             f"with this line at the top of the spec; the report will say so:"
             f"\n  {spec_line('allow', [*spec.allow, *refused])}"
         )
-    return notes + [f"{'Each of ' * (len(names) > 1)}{listed(names)} {reason}." for reason, names in weaker.items()]
+    for finding, names in weaker.items():
+        notes.append(finding.about(_("Each of {names}", names=mentioned(names)) if names[1:] else mentioned(names)))
+    return notes
 
 
 def check_width(table: Table, sources: Iterable[str]) -> None:
@@ -174,5 +180,5 @@ def check_width(table: Table, sources: Iterable[str]) -> None:
 
 
 def check_variation(cohort: Cohort) -> None:
-    if all(values.nunique() < 2 for _, values in cohort.inputs.items()):
+    if all(values.nunique() < 2 for _name, values in cohort.inputs.items()):
         raise InputError(f"No input varies between patients ({listed(cohort.inputs)}). Choose other inputs.")

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from medbp.cohort.outcomes import KINDS
 from medbp.cohort.outcomes.base import LeakTargets
 from medbp.cohort.spec import Kind
+from medbp.language import N_, _, joined, speaking
 from medbp.tables.columns import Column
 from medbp.tables.table import Floats, Mask
 
@@ -27,8 +28,24 @@ FEWEST_APART = 20  # patients; fewer may be set apart by an honest input
 
 @dataclass(frozen=True)
 class Finding:
-    reason: str  # completes "The column ..."
+    """What is wrong with a column. It is put in words late, as a note is translated and a refusal is not."""
+
+    sentence: str  # which begins with {column}
+    target: str = ""  # what it gives away
+    figures: tuple[float, ...] = ()
     refuse: bool = True  # if not, it is only reported
+    of_recurrence: bool = False
+
+    def about(self, column: str) -> str:
+        figures = dict(zip(("first", "second"), self.figures, strict=False))
+        found = _(self.sentence, column=column, target=_(self.target), **figures)
+        return joined(found, _("This is with recurrence as the outcome.") if self.of_recurrence else "")
+
+    @property
+    def reason(self) -> str:
+        """In English, to complete "The column ..."."""
+        with speaking("en"):
+            return self.about("").strip(" .")
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,7 +73,9 @@ class LeakTest:
         for rows, time in self.targets.amounts:
             findings.append(self._repeats_time(values[rows & present], time[rows & present], category))
             if not present[rows].all() and self._repeats_time(present[rows].astype(float), time[rows], category=True):
-                findings.append(Finding(f"is filled or empty according to {name}, which gives it away"))
+                findings.append(
+                    Finding(N_("{column} is filled or empty according to {target}, which gives it away."), name)
+                )
         return max(filter(None, findings), key=lambda finding: finding.refuse, default=None)
 
     def _enough(self, rows: int) -> bool:
@@ -67,30 +86,42 @@ class LeakTest:
         if present.all() or (accuracy := self._best_accuracy(present.astype(np.int64), label)) == 0.5:
             return None
         empty = np.array([1 - present[label == side].mean() for side in (True, False)])
-        found = f"is empty in {empty[0]:.0%} of rows with {what} and {empty[1]:.0%} of the others"
         one_sided = any(
             shares.max() >= ONE_SIDED and shares.min() <= ELSEWHERE * shares.max() for shares in (empty, 1 - empty)
         )
         if accuracy >= BY_EMPTINESS or one_sided:
-            return Finding(f"{found}, so its empty cells give the outcome away")
-        return Finding(f"{found}, which a model can exploit", refuse=False) if accuracy >= NOTABLE_EMPTINESS else None
+            sentence = N_(
+                "{column} is empty in {first:.0%} of rows with {target} and {second:.0%} of the others, so its empty "
+                "cells give the outcome away."
+            )
+            return Finding(sentence, what, tuple(empty))
+        sentence = N_(
+            "{column} is empty in {first:.0%} of rows with {target} and {second:.0%} of the others, which a model can "
+            "exploit."
+        )
+        return Finding(sentence, what, tuple(empty), refuse=False) if accuracy >= NOTABLE_EMPTINESS else None
 
     def _by_value(self, values: Floats, label: Mask, category: bool, what: str) -> Finding | None:
         cases, controls = int(label.sum()), int((~label).sum())
         if not cases or not controls:
             return None
-        _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+        codes, counts = np.unique(values, return_inverse=True, return_counts=True)[1:]
         if category or len(counts) <= 10:
             accuracy = self._best_accuracy(codes, label)
             if accuracy >= BY_VALUE:
-                return Finding(f"alone gives {what} away (balanced accuracy {accuracy:.0%})")
+                return Finding(
+                    N_("{column} alone gives {target} away (balanced accuracy {first:.0%})."), what, (accuracy,)
+                )
         auc = (_midranks(counts)[codes][label].sum() - cases * (cases + 1) / 2) / (cases * controls)
         if category or max(auc, 1 - auc) < BY_ORDER:
             return None
         # Real markers can separate a handful of controls, and some of many genes will.
         if not self._enough(min(cases, controls)) or self.inputs > self.patients:
-            return Finding("alone separates the classes, as can happen in a small or wide table", refuse=False)
-        return Finding(f"alone gives {what} away (AUC {max(auc, 1 - auc):.3f})")
+            return Finding(
+                N_("{column} alone separates the two outcomes, as can happen with few patients or many inputs."),
+                refuse=False,
+            )
+        return Finding(N_("{column} alone gives {target} away (AUC {first:.3f})."), what, (max(auc, 1 - auc),))
 
     def _best_accuracy(self, codes: NDArray[np.int64], label: Mask) -> float:
         """Balanced accuracy of giving each value its likelier class; 0.5 if chance could explain it."""
@@ -109,8 +140,8 @@ class LeakTest:
         if len(values) < 15 or np.ptp(values) == 0 or np.ptp(time) == 0:
             return None
         name = self.targets.amount_name
-        _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
-        _, places, tied = np.unique(time, return_inverse=True, return_counts=True)
+        codes, counts = np.unique(values, return_inverse=True, return_counts=True)[1:]
+        places, tied = np.unique(time, return_inverse=True, return_counts=True)[1:]
         time_ranks = _midranks(tied)[places]
         if category and len(counts) > len(values) / 5:
             return None  # so many categories can be put in any order
@@ -121,14 +152,14 @@ class LeakTest:
         if abs(correlation) <= 0.3:
             return None
         if abs(correlation) >= SAME_QUANTITY:
-            return Finding(f"nearly equals {name} (rank correlation {correlation:.3f})")
+            return Finding(N_("{column} nearly equals {target} (rank correlation {first:.3f})."), name, (correlation,))
         # Counting both the first and the last day shifts a time by one.
         equal = 0 if category else max(np.mean(values == time + shift) for shift in (-1, 0, 1))
         if equal >= self.targets.equal_share and len(tied) >= 10 and correlation > 0.5:
-            return Finding(f"nearly equals {name} (they agree in {equal:.0%} of rows)")
+            return Finding(N_("{column} nearly equals {target} (they agree in {first:.0%} of rows)."), name, (equal,))
         varied = self._enough(len(values) - int(max(counts.max(), tied.max())))
         if varied and abs(_gamma(ranks[codes], places)) >= SAME_ORDER:
-            return Finding(f"sorts the rows by {name}, as bands of it would")
+            return Finding(N_("{column} sorts the rows by {target}, as bands of it would."), name)
         return None
 
 

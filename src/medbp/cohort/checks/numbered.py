@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from medbp.cohort.checks.roles import words_of
 from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.cohort.spec import Spec
-from medbp.tables.errors import InputError, listed, spec_line
+from medbp.language import _
+from medbp.tables.errors import InputError, listed, mentioned, spec_line
 from medbp.tables.table import Floats
 from medbp.tables.words import fold
 
@@ -33,7 +34,8 @@ def check_numbered(spec: Spec, numbers: Mapping[str, Floats], patients: int) -> 
             f"spec:\n  {spec_line('categorical', [*spec.categorical, *asked])}  # if they are labels"
             f"\n  {spec_line('allow', [*spec.allow, *asked])}  # if they are amounts"
         )
-    return [f"The numbers in {listed(found)} look like labels. The spec allows them as amounts."] if found else []
+    note = _("The numbers in {names} look like labels. The spec allows them as amounts.", names=mentioned(found))
+    return [note] if found else []
 
 
 def looks_numbered(name: str, values: Floats, patients: int) -> bool:

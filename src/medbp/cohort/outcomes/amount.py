@@ -14,6 +14,7 @@ from medbp.cohort.outcomes.base import LeakTargets, Minimum, OutcomeKind, Outcom
 from medbp.cohort.outcomes.exclusions import check_zeros
 from medbp.cohort.outcomes.times import refuse_negative
 from medbp.cohort.spec import Spec
+from medbp.language import N_, _
 from medbp.tables.errors import listed
 from medbp.tables.table import Table
 
@@ -22,8 +23,13 @@ class Amount(OutcomeKind):
     def read(self, table: Table, spec: Spec, problems: Problems) -> Outcomes:
         keys, found = spec.outcome, Outcomes()
         times = found.read_times(table, keys)
-        found.y, what = times.last, "Length of stay" if keys.is_time else "Amount"
-        found.exclusions = {f"{what} missing": np.isnan(found.y), f"{what} of zero": found.y == 0}
+        found.y = times.last
+        missing, zero = (
+            (N_("Length of stay missing"), N_("Length of stay of zero"))
+            if keys.is_time
+            else (N_("Amount missing"), N_("Amount of zero"))
+        )
+        found.exclusions = {missing: np.isnan(found.y), zero: found.y == 0}
         with problems.noted():
             found.notes += check_codes(table, times.columns, spec.allow)
             refuse_negative(table, keys, times)
@@ -40,7 +46,7 @@ class Amount(OutcomeKind):
 
     def patients_needed(self, cohort: Cohort, parameters: int) -> tuple[int, str]:
         needed = riley.continuous(riley.ASSUMED_SHARE, parameters, cohort.y.mean(), cohort.y.std(ddof=1))
-        return needed, f"an R-squared of {riley.ASSUMED_SHARE}"
+        return needed, f"R² = {riley.ASSUMED_SHARE}"
 
     def effective_size(self, cohort: Cohort) -> str:
-        return f"{len(cohort):,} {'stays' if cohort.spec.outcome.is_time else 'rows'}"
+        return _(N_("{rows:,} stays") if cohort.spec.outcome.is_time else N_("{rows:,} rows"), rows=len(cohort))

@@ -14,7 +14,8 @@ from medbp.cohort.cohort import Cohort, ColumnReading
 from medbp.cohort.outcomes.status import CENSORED, COMPETING, EVENT, Status, read_status
 from medbp.cohort.outcomes.times import Times, read_times
 from medbp.cohort.spec import Outcome, Spec
-from medbp.tables.errors import quoted
+from medbp.language import N_, _, joined
+from medbp.tables.errors import mentioned
 from medbp.tables.table import Floats, Mask, Table
 
 Minimum = tuple[Mask, str, str]  # the rows of which each fold needs one, what they are, and any advice of their own
@@ -34,9 +35,12 @@ class Outcomes:
 
     def read_status(self, table: Table, keys: Outcome, problems: Problems) -> Status:
         status = read_status(table, keys, self.section, problems)
-        remarks = [quoted(status.names[EVENT])]
-        remarks[0] += f" against {quoted(status.names[CENSORED])}" if (status.codes == CENSORED).any() else ""
-        remarks += [f"{quoted(status.names[COMPETING])} competes"] if keys.competing_value else []
+        event = mentioned([status.names[EVENT]])
+        if (status.codes == CENSORED).any():
+            event = _("{event} against {other}", event=event, other=mentioned([status.names[CENSORED]]))
+        remarks = [event]
+        if keys.competing_value:
+            remarks.append(_("({event} competes)", event=mentioned([status.names[COMPETING]])))
         self._record(str(keys.event or keys.column), "status", status.codes, remarks)
         return status
 
@@ -46,7 +50,7 @@ class Outcomes:
         for name, values in times.columns.items():
             remarks = times.remarks.get(name, [])
             self._record(name, "date" if keys.start else keys.unit_name, values, remarks)
-            self.notes += [f"{quoted(name)}: {'; '.join(remarks)}."] if remarks else []
+            self.notes += [_("{names}: {remarks}", names=mentioned([name]), remarks=joined(*remarks))] * bool(remarks)
         return times
 
     def _record(self, name: str, kind: str, values: NDArray[Any], remarks: list[str]) -> None:
@@ -59,7 +63,7 @@ class LeakTargets:
 
     statuses: dict[str, tuple[Mask, Mask]] = field(default_factory=dict)
     amounts: list[tuple[Mask, Floats]] = field(default_factory=list)
-    amount_name: str = "the outcome"
+    amount_name: str = N_("the outcome")
     equal_share: float = 0.75  # of rows in which a near copy equals the amount
     has_follow_up: bool = False
 

@@ -11,6 +11,7 @@ from medbp.cohort.cohort import Cohort
 from medbp.cohort.outcomes import riley
 from medbp.cohort.outcomes.base import LeakTargets, Minimum, OutcomeKind, Outcomes
 from medbp.cohort.spec import Spec
+from medbp.language import N_, _
 from medbp.tables.errors import quoted
 from medbp.tables.table import Table
 
@@ -20,11 +21,11 @@ class Diagnosis(OutcomeKind):
         found = Outcomes()
         status = found.read_status(table, spec.outcome, problems)
         found.y, found.classes = status.codes, (status.names[0], status.names[1])
-        found.exclusions = {"Outcome missing": np.isnan(found.y)}
+        found.exclusions = {N_("Outcome missing"): np.isnan(found.y)}
         return found
 
     def leak_targets(self, y: NDArray[Any], horizon: float | None) -> LeakTargets:
-        return LeakTargets({"the outcome": (y >= 0, y == 1)})
+        return LeakTargets({N_("the outcome"): (y >= 0, y == 1)})
 
     def minimums(self, cohort: Cohort, section: str) -> Iterator[Minimum]:
         column = quoted(cohort.spec.outcome.column)
@@ -33,7 +34,9 @@ class Diagnosis(OutcomeKind):
 
     def patients_needed(self, cohort: Cohort, parameters: int) -> tuple[int, str]:
         share = cohort.events / len(cohort)
-        return riley.binary(riley.ASSUMED_SHARE * riley.max_r2_binary(share), parameters, share), riley.ASSUMED_FIT
+        return riley.binary(riley.ASSUMED_SHARE * riley.max_r2_binary(share), parameters, share), riley.assumed_fit()
 
     def effective_size(self, cohort: Cohort) -> str:
-        return f"{min(cohort.events, len(cohort) - cohort.events):,} rows in the smaller class"
+        return _(
+            "{rows:,} rows with the rarer of the two outcomes", rows=min(cohort.events, len(cohort) - cohort.events)
+        )

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from medbp.cohort.outcomes.status import CENSORED, COMPETING, EVENT
 from medbp.cohort.outcomes.times import Times, read_times
 from medbp.cohort.spec import Outcome, Spec
+from medbp.language import N_, _, joined
 from medbp.tables.errors import InputError, listed, quoted, spec_line
 from medbp.tables.table import Floats, Mask, Table, matches
 from medbp.tables.words import fold
@@ -18,10 +19,23 @@ UNEVEN = 0.02  # a smaller difference between the shares left out moves no risk 
 BY_CHANCE = 0.01
 MANY_ZEROS = 0.05
 _ALLOW = spec_line("allow_exclusions", True)
-_ALLOWED = "The spec allows this."
+_ALLOWED = N_("The spec allows this.")
+_LOST = {
+    EVENT: N_(
+        "A missing time or status leaves out {lost:,} of {rows:,} rows with the event, and {others_lost:,} of "
+        "{others:,} without it, which biases every risk."
+    ),
+    COMPETING: N_(
+        "A missing time or status leaves out {lost:,} of {rows:,} rows with a competing event, and {others_lost:,} of "
+        "{others:,} without it, which biases every risk."
+    ),
+}
+_ZEROS = N_(
+    "The outcome is zero in {zeros:,} of {rows:,} rows. Without them, results hold only for outcomes above zero."
+)
 
 
-def uneven(lost: Mask, group: Mask, others: Mask) -> str | None:
+def uneven(lost: Mask, group: Mask, others: Mask) -> dict[str, int] | None:
     """Both counts, if the two groups lose shares that differ by more than a little and by more than chance."""
     (a, n), (b, m) = ((int((lost & rows).sum()), int(rows.sum())) for rows in (group, others))
     if not n or not m or abs(a / n - b / m) <= UNEVEN:
@@ -30,7 +44,7 @@ def uneven(lost: Mask, group: Mask, others: Mask) -> str | None:
 
     if fisher_exact([[a, n - a], [b, m - b]]).pvalue >= BY_CHANCE:
         return None
-    return f"{a:,} of {n:,} rows with the event, and {b:,} of {m:,} without it"
+    return {"lost": a, "rows": n, "others_lost": b, "others": m}
 
 
 def check_missing_times(table: Table, spec: Spec, section: str, times: Times, y: Floats) -> list[str]:
@@ -42,13 +56,12 @@ def check_missing_times(table: Table, spec: Spec, section: str, times: Times, y:
     known = ~np.isnan(status)
     for code in (EVENT, COMPETING):
         if counts := uneven(lost, status == code, known & (status != code)):
-            counts = counts if code == EVENT else counts.replace("the event", "a competing event")
             break
     else:
         return []
-    found = f"A missing time or status leaves out {counts}, which biases every risk."
     if keys.allow_exclusions:
-        return [f"{found} {_ALLOWED}"]
+        return [joined(_(_LOST[code], **counts), _(_ALLOWED))]
+    found = _LOST[code].format(**counts)
     if lines := _lines_that_fill(table, spec, keys, times, status, np.isnan(y[:, 0])):
         advice = f"Another column can fill the gap. If it is in the same unit, write under [{section}]:"
     else:
@@ -134,11 +147,9 @@ def check_zeros(table: Table, keys: Outcome, amounts: Floats) -> list[str]:
     zeros, known = int((amounts == 0).sum()), int((~np.isnan(amounts)).sum())
     if zeros <= MANY_ZEROS * known:
         return []
-    found = (
-        f"The outcome is zero in {zeros:,} of {known:,} rows. Without them, results hold only for outcomes above zero."
-    )
     if keys.allow_exclusions:
-        return [f"{found} {_ALLOWED}"]
+        return [joined(_(_ZEROS, zeros=zeros, rows=known), _(_ALLOWED))]
+    found = _ZEROS.format(zeros=zeros, rows=known)
     raise InputError(
         f"{table.file}, column(s) {listed(keys.columns)}: {found} Give those rows a value above zero, such as half a "
         f"day for a stay that ends on the day it began, or leave them out with this line under [outcome]:\n  {_ALLOW}"

@@ -9,6 +9,7 @@ from medbp.cohort.outcomes.status import CENSORED, COMPETING, EVENT
 from medbp.cohort.outcomes.survival import read_survival
 from medbp.cohort.outcomes.times import which_rows
 from medbp.cohort.spec import DAYS_IN, Spec
+from medbp.language import N_, _
 from medbp.tables.errors import InputError, quoted
 from medbp.tables.table import Floats, Table
 
@@ -24,7 +25,7 @@ def read_recurrence(table: Table, spec: Spec, survival: Outcomes | None, problem
         with problems.noted():
             _join_with_survival(table, spec, survival, found)
             found.notes += check_missing_times(table, spec, found.section, times, found.y)
-    found.exclusions = {"Recurrence time or status missing": np.isnan(found.y.sum(axis=1))}
+    found.exclusions = {N_("Recurrence time or status missing"): np.isnan(found.y.sum(axis=1))}
     return found
 
 
@@ -37,7 +38,13 @@ def _join_with_survival(table: Table, spec: Spec, survival: Outcomes, found: Out
     # The time of recurrence is usually left empty when there was none.
     if (free := np.isnan(time) & (status == CENSORED) & ~np.isnan(followed)).any():
         time[free] = followed[free]
-        found.notes.append(f"{free.sum():,} row(s) with no recurrence and no time for it run to the last follow-up.")
+        found.notes.append(
+            _(
+                "{rows:,} row(s) with no recurrence have no time for it, and count as free of recurrence until the "
+                "last follow-up.",
+                rows=free.sum(),
+            )
+        )
     if (early := (followed < 0) & (free | (survival.y[:, 1] > CENSORED)) & ~np.isnan(status)).any():
         raise InputError(
             f"Column {quoted(keys.start)} is later than the last follow-up, a negative time, in "
@@ -58,8 +65,11 @@ def _join_with_survival(table: Table, spec: Spec, survival: Outcomes, found: Out
     time[competes], status[competes] = followed[competes], COMPETING
     if lost.any():
         found.notes.append(
-            f"{lost.sum():,} row(s) were last known to be free of recurrence over a year before death, "
-            "and are censored at that time."
+            _(
+                "{rows:,} row(s) were last known to be free of recurrence over a year before death. Their follow-up "
+                "for recurrence ends at that earlier time (they are censored).",
+                rows=lost.sum(),
+            )
         )
 
 

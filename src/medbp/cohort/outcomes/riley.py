@@ -6,12 +6,17 @@
 import math
 from itertools import count
 
+from medbp.language import _
+
 SHRINKAGE = 0.9  # overfitting may inflate the coefficients by a tenth
 OPTIMISM = 0.05  # and the share of variation explained by this much
 MARGIN = 0.05  # the overall risk is to be known to within this
 Z = 1.96
 ASSUMED_SHARE = 0.15  # of the largest possible R², when nothing is known about the model
-ASSUMED_FIT = f"{ASSUMED_SHARE:.0%} of the largest possible Cox-Snell R-squared"
+
+
+def assumed_fit() -> str:
+    return _("{share:.0%} of the largest possible Cox-Snell R²", share=ASSUMED_SHARE)
 
 
 def binary(r2: float, parameters: int, prevalence: float) -> int:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from medbp.cohort.checks.problems import Problems
 from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.cohort.spec import Outcome
+from medbp.language import _
 from medbp.tables.columns import has_signs, is_blank
 from medbp.tables.errors import InputError, listed, quoted, spec_line
 from medbp.tables.table import Distinct, Table
@@ -92,9 +93,8 @@ def read_status(table: Table, keys: Outcome, section: str, problems: Problems) -
         names = [
             value.name for key, value in values.items() if codes.get(key) == code and value.rows >= FEWEST_PATIENTS
         ]
-        return (
-            " or ".join(word or "empty" for word in sorted(names, key=natural_order) or getattr(keys, role)) or "other"
-        )
+        words = sorted(names, key=natural_order) or getattr(keys, role)
+        return _(" or ").join(word or _("empty") for word in words) or _("other")
 
     return Status(
         cells.map(lambda text: codes.get(key_of(text), np.nan), float),

@@ -17,7 +17,8 @@ from medbp.cohort.outcomes.exclusions import check_missing_times, check_unused_t
 from medbp.cohort.outcomes.status import CENSORED, COMPETING, EVENT
 from medbp.cohort.outcomes.times import Times, refuse_negative, which_rows
 from medbp.cohort.spec import Outcome, Spec
-from medbp.tables.errors import InputError, quoted, spec_line
+from medbp.language import N_, _, unit_in_words
+from medbp.tables.errors import InputError, mentioned, quoted, spec_line
 from medbp.tables.table import Floats, Table
 from medbp.tables.words import fold
 
@@ -28,7 +29,7 @@ class Survival(OutcomeKind):
     def read(self, table: Table, spec: Spec, problems: Problems) -> Outcomes:
         found = Outcomes()
         times = read_survival(table, spec, found, problems)
-        found.exclusions = {"Follow-up time or status missing": np.isnan(found.y.sum(axis=1))}
+        found.exclusions = {N_("Follow-up time or status missing"): np.isnan(found.y.sum(axis=1))}
         with problems.noted():
             found.notes += check_missing_times(table, spec, "outcome", times, found.y)
             check_unused_times(table, spec, "outcome", times, found.y)
@@ -36,12 +37,12 @@ class Survival(OutcomeKind):
 
     def leak_targets(self, y: NDArray[Any], horizon: float | None) -> LeakTargets:
         time, status, event = y[:, 0], y[:, 1], y[:, 1] == EVENT
-        statuses = {"the outcome": (status != COMPETING, event)}  # a competing event could be put on either side
+        statuses = {N_("the outcome"): (status != COMPETING, event)}  # a competing event could be put on either side
         if horizon:
             early = event & (time <= horizon)
-            statuses["the outcome at the horizon"] = (early | (time > horizon), early)
+            statuses[N_("the outcome at the horizon")] = (early | (time > horizon), early)
         times = [(status >= 0, time), (event, time)]  # a time of death means something for the dead alone
-        return LeakTargets(statuses, times, "the follow-up time", equal_share=0.4, has_follow_up=True)
+        return LeakTargets(statuses, times, N_("the follow-up time"), equal_share=0.4, has_follow_up=True)
 
     def minimums(self, cohort: Cohort, section: str) -> Iterator[Minimum]:
         keys, time, event = cohort.spec.outcome, cohort.y[:, 0], cohort.y[:, 1] == EVENT
@@ -56,10 +57,10 @@ class Survival(OutcomeKind):
     def patients_needed(self, cohort: Cohort, parameters: int) -> tuple[int, str]:
         share, follow_up = cohort.events / len(cohort), cohort.y[:, 0].mean()
         r2, horizon = riley.ASSUMED_SHARE * riley.max_r2_survival(share), cohort.spec.outcome.horizons[0]
-        return riley.survival(r2, parameters, share / follow_up, horizon, follow_up), riley.ASSUMED_FIT
+        return riley.survival(r2, parameters, share / follow_up, horizon, follow_up), riley.assumed_fit()
 
     def effective_size(self, cohort: Cohort) -> str:
-        return f"{cohort.events:,} events"
+        return _("{events:,} events", events=cohort.events)
 
     def notes(self, cohort: Cohort) -> list[str]:
         keys = cohort.spec.outcome
@@ -67,9 +68,15 @@ class Survival(OutcomeKind):
         if early.mean() <= HEAVY_CENSORING:
             return []
         return [
-            f"Heavy censoring: {early.mean():.0%} of rows were last seen without the event before the horizon of "
-            f"{keys.horizon:g} {keys.unit}. The status at the horizon is known in the other "
-            f"{(~early).sum():,}, and results assume that those who left fared like similar patients who stayed."
+            _(
+                "Heavy censoring: {share:.0%} of rows were last seen without the event before the horizon of "
+                "{horizon:g} {unit}. The status at the horizon is known in the other {known:,}, and results assume "
+                "that those who left fared like similar patients who stayed.",
+                share=early.mean(),
+                horizon=keys.horizon,
+                unit=unit_in_words(keys.unit_name),
+                known=(~early).sum(),
+            )
         ]
 
 
@@ -104,7 +111,12 @@ def _reconcile(table: Table, keys: Outcome, times: Times, status: Floats, found:
     dated = ~pd.isna(times.columns[own])
     if undated := ((status == EVENT) & ~dated & ~np.isnan(times.last)).sum():
         found.notes.append(
-            f"{undated:,} row(s) with the event have no {quoted(own)}, and take {quoted(keys.last_column)}."
+            _(
+                "{rows:,} row(s) with the event have no {own}, so {last} was used for them.",
+                rows=undated,
+                own=mentioned([own]),
+                last=mentioned([keys.last_column]),
+            )
         )
     if not (wrong := dated & (status == CENSORED)).any():
         return times, status
@@ -116,8 +128,14 @@ def _reconcile(table: Table, keys: Outcome, times: Times, status: Floats, found:
             f"  {spec_line('trust', str(keys.event))}  # if they did not"
         )
     found.notes.append(
-        f"In {wrong.sum():,} row(s), {quoted(keys.event)} and {quoted(own)} disagree. "
-        f"The spec trusts {quoted(keys.trust)}."
+        _(
+            "In {rows:,} row(s), {status} and {time} disagree on whether the event happened. The spec trusts "
+            "{trusted}.",
+            rows=wrong.sum(),
+            status=mentioned([keys.event]),
+            time=mentioned([own]),
+            trusted=mentioned([keys.trust]),
+        )
     )
     if fold(keys.trust) == fold(own):
         return times, np.where(wrong, EVENT, status)
