@@ -1,6 +1,6 @@
 """The language of the report. A sentence is written whole, in English, and looked up in locales/<language>.po.
 
-After changing a sentence, run `python -m medbp.locales` and translate the entries that it names.
+After changing a sentence, run `python -m medbp.locales.update` and translate the entries that it names.
 """
 
 import re
@@ -29,7 +29,12 @@ def current_language() -> str:
 
 def _(message: str, /, **values: object) -> str:
     """The message in the current language, with `values` in its braces. Users' text goes in as a value."""
-    return _catalogue(_language.get()).get(message, message).format(**values)
+    return translated(message).format(**values)
+
+
+def translated(text: str) -> str:
+    """For a text without placeholders, whose braces are its own."""
+    return translations(_language.get()).get(text, text)
 
 
 def N_(message: str) -> str:
@@ -53,7 +58,7 @@ def unit_in_words(unit: str) -> str:
 
 
 @cache
-def _catalogue(language: str) -> dict[str, str]:
+def translations(language: str) -> dict[str, str]:
     if language == "en":
         return {}
     from babel.messages.pofile import read_po

@@ -26,6 +26,8 @@ class Document:
     @classmethod
     def of(cls, title: str, opening: Mapping[str, str], blocks: Iterable[Block], manifest: str) -> Self:
         stamp = f"{datetime.date.today()} · medbp {version('medbp')}"
+        if current_language() != "en":
+            stamp += " · " + _("This translation is model-written. Check its terms before you submit.")
         return cls(title, stamp, current_language(), opening, numbered(blocks), manifest)
 
     @property

@@ -8,7 +8,7 @@ from medbp.evaluation.findings import Findings
 from medbp.evaluation.fitting import INNER_FOLDS, MOST_TUNING_ROWS
 from medbp.evaluation.models import PAPER_NETWORK, STARTS
 from medbp.evaluation.tasks import TUNED_NETWORK
-from medbp.language import _, joined, series
+from medbp.language import _, joined, series, translated
 from medbp.report.blocks import Blocks, Heading
 from medbp.report.kinds import kind_of
 from medbp.report.subject import Subject
@@ -96,7 +96,7 @@ def _models(subject: Subject, found: Findings, citation: str) -> str:
             "Gradient boosting added trees of depth three until the error on a fifth of the training rows stopped "
             "falling."
         ): "boosting" in found.models,
-        _("The paper's network follows: {citation}", citation=citation): PAPER_NETWORK in found.models,
+        _("The paper's network follows: {citation}", citation=translated(citation)): PAPER_NETWORK in found.models,
         _(
             "Benchmarks were the same regression on fewer inputs: {names}.",
             names=_("; ").join(

@@ -1,0 +1,1 @@
+"""The report's translations, one gettext catalogue for each language."""
