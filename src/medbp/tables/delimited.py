@@ -33,11 +33,11 @@ def read_delimited(path: Path, reading: Reading, wanted: Collection[str]) -> Tab
         separator = _separator(lines)
         rows = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
         top = [(row, rows.line_num) for row in rows]
-        header = find_header([row for row, _ in top], wanted, reading.header_row)
+        header = find_header([row for row, _line in top], wanted, reading.header_row)
         if header >= len(top):
             raise InputError(f"{path.name} has no row {header + 1}. Correct header_row.")
         names, last_line = top[header]
-        unnamed = _has_row_names(names, [row for row, _ in top[header + 1 :] if row], separator, lines[last_line:])
+        unnamed = _has_row_names(names, [row for row, _line in top[header + 1 :] if row], separator, lines[last_line:])
         names = [""] * unnamed + names
         body = text[sum(len(line) + 1 for line in lines[:last_line]) :]
         del text
@@ -93,7 +93,7 @@ def _split(path: Path, body: str, separator: str, width: int, first: int) -> tup
             pass
 
     reader = enumerate(csv.reader(io.StringIO(body), delimiter=separator, skipinitialspace=True), first)
-    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    chunks: list[list[pa.Array]] = [[] for _column in range(width)]
     short = []
     while batch := list(islice(reader, 20_000)):
         for number, row in batch:

@@ -137,7 +137,7 @@ def _footer(table: Table, empty: NDArray[np.bool_]) -> NDArray[np.bool_]:
         label = cells[0][1]
         # "Total" may also be a kind of operation; then some word of the row recurs in its column.
         words = [(column, text) for column, text in cells if re.search(r"[^\W\d]", text) and not table.is_missing(text)]
-        named = any(_TOTAL.fullmatch(fold(text)) for _, text in words)
+        named = any(_TOTAL.fullmatch(fold(text)) for _place, text in words)
         total = row > 0 and named and all(pc.index(*word).as_py() == row for word in words)
         apart = row > 0 and empty[row - 1] and len(cells) == 1 and " " in label.strip()
         note = len(cells) <= len(table.names) / 2 and (_FOOTNOTE.match(fold(label)) or apart)
