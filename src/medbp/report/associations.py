@@ -14,7 +14,7 @@ from medbp.metrics.intervals import UNDEFINED
 from medbp.report.blocks import Blocks, Chart, Heading, Table, p_value, show
 from medbp.report.charts import band, ratio_axis, whiskers
 from medbp.report.kinds import kind_of
-from medbp.report.style import BLUE, GREY, new_figure, shorten
+from medbp.report.style import BLUE, GREY, new_figure, set_fonts, shorten
 from medbp.report.subject import Subject
 
 MOST_LINES_DRAWN, MOST_CURVES = 45, 9
@@ -125,6 +125,7 @@ def _forest(subject: Subject, fit: Coefficients, lines: list[Line]) -> Figure:
     axes.plot([none] * len(references), references, "s", color=GREY, markerfacecolor="white")
     axes.axvline(none, color=GREY, linewidth=1, zorder=1)
     axes.set_yticks(places, [shorten(line.label, 36) for line in lines], ha="left", fontsize=9)
+    set_fonts(figure)
     axes.tick_params(
         axis="y", length=0, pad=max(label.get_window_extent().width for label in axes.get_yticklabels()) * 0.72 + 6
     )

@@ -10,7 +10,7 @@ from medbp.evaluation.predictor import Predictor
 from medbp.evaluation.saved_model import NOTICE, Endpoint, SavedModel
 from medbp.evaluation.tasks import Survival
 from medbp.evaluation.tasks.continuous import FARTHEST
-from medbp.language import _, current_language
+from medbp.language import _, current_language, unit_in_words
 from medbp.metrics.intervals import number
 from medbp.report.html import TEMPLATES
 from medbp.report.kinds import kind_of
@@ -62,7 +62,8 @@ def _field(known: Input, label: str) -> dict[str, Any]:
     if known.low is not None and known.high is not None:
         hint = _("{low} to {high}", low=number(known.low, ".12g"), high=number(known.high, ".12g"))
     options = [_("no"), _("yes")] if known.kind == "yes/no" else known.levels
-    label = _("{input}, {unit}", input=label, unit=known.unit) if known.unit and known.unit not in label else label
+    if (unit := unit_in_words(known.unit or "")) not in label:
+        label = _("{input}, {unit}", input=label, unit=unit)
     return {"label": label, "options": options, "low": known.low, "high": known.high, "hint": hint}
 
 

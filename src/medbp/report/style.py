@@ -13,7 +13,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.font_manager import fontManager
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
@@ -112,10 +112,7 @@ def render(figure: Figure, note: str = "") -> dict[str, bytes]:
         if isinstance(axis.get_major_formatter(), mpl.ticker.LogFormatter):
             axis.set_major_formatter(FuncFormatter(lambda value, _place: f"{value:,g}"))
         axis.set_minor_formatter(NullFormatter())
-    for text in figure.findobj(Text):
-        text.set_fontsize(max(float(text.get_fontsize()), SMALLEST_FONT))
-        if max(text.get_text(), default="") >= "\u2e80":
-            text.set_fontfamily(["DejaVu Sans", _chinese_font()])
+    set_fonts(figure)
 
     svg, png = io.BytesIO(), io.BytesIO()
     FigureCanvasAgg(figure)
@@ -124,6 +121,14 @@ def render(figure: Figure, note: str = "") -> dict[str, bytes]:
     figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     figure.savefig(png, format="png", dpi=300, pil_kwargs={"compress_level": 3})
     return {"svg": _NOT_XML.sub(b"", svg.getvalue()), "png": png.getvalue()}
+
+
+def set_fonts(figure: Figure) -> None:
+    """Enlarge small text, and give Chinese text its font. Do this before measuring any."""
+    for text in figure.findobj(Text):
+        text.set_fontsize(max(float(text.get_fontsize()), SMALLEST_FONT))
+        if max(text.get_text(), default="") >= "\u2e80":
+            text.set_fontfamily(["DejaVu Sans", _chinese_font()])
 
 
 def _logarithmic_axes(figure: Figure) -> Iterator[Any]:
@@ -135,4 +140,4 @@ def _chinese_font() -> str:
     from noto_cjk_sans_otc import FONT_PATH
 
     fontManager.addfont(str(FONT_PATH))
-    return FontProperties(fname=str(FONT_PATH)).get_name()
+    return "Noto Sans CJK SC"  # the file's first face is Japanese, which draws some characters differently

@@ -63,7 +63,7 @@ def outcome_name(spec: Spec) -> str:
         return _("length of stay")
     if all(truth(value) == 1 for value in values) or (keys.event and column in spec.labels):
         return spec.label(column)
-    return f"{spec.label(column)} = {' / '.join(values)}"
+    return _("{column} = {values}", column=spec.label(column), values=" / ".join(values))
 
 
 def unit_name(spec: Spec) -> str:
