@@ -55,6 +55,7 @@ parts:
       - file: guide/report
       - file: guide/files
       - file: guide/sylhet
+      - file: guide/zh
   - caption: Reference
     numbered: 1
     chapters:
