@@ -47,6 +47,7 @@ def test_the_promised_files_and_keys(finished, study):
         "tuned_network",
         "boosting",
     ]
+    assert "paper_network" in json.loads((out / "model.json").read_bytes())["endpoints"]["outcome"]
     score = comparison["models"]["regression"][comparison["metric"]]
     assert score["low"] < score["estimate"] < score["high"]
     assert results["answer"][0] in (out / "report.html").read_text()
@@ -94,6 +95,7 @@ def test_predict_keeps_every_row_and_flags_the_doubtful(finished, study):
     assert written["medbp_flags"].tolist()[:3] == ["", "年龄: outside the training range", "性别: unseen category"]
     for model in ("regression", "tuned_network"):
         assert written.filter(like=model).iloc[:, 0].nunique() == 6
+    assert written.filter(like="paper_network").iloc[:, 0].ge(0).all()
 
 
 def test_a_dask_cluster_gives_the_same_results(finished):

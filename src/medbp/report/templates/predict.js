@@ -39,7 +39,8 @@ function hazards(part, x, times) {
 }
 
 // Those who leave in each step are shared between the causes in proportion to their hazards, as in hazards.py.
-function incidence(causes) {
+function incidence(cumulative) {
+  const causes = cumulative.map(cause => cause.map(hazard => Math.min(hazard, -Math.log(1e-300))));
   const [own] = causes, all = own.map((hazard, k) => sum(causes.map(cause => cause[k])));
   return sum(own.map((hazard, k) => {
     const before = all[k - 1] ?? 0, share = (hazard - (own[k - 1] ?? 0)) / (all[k] - before) || 0;
