@@ -117,4 +117,4 @@ def _categories(axes: Axes, y: float, name: str, ticks: Ticks) -> None:
 
 def _room(one: str, other: str) -> float:
     """The least distance between the middles of two labels."""
-    return LETTER * (1 + (display_width(one) + display_width(other)) / 2)
+    return LETTER * (1 + (display_width(one + other) + (one + other).count("%")) / 2)  # a % is wide
