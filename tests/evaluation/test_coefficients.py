@@ -1,16 +1,16 @@
 """Table 2, against R's mice, statsmodels and planted truths."""
 
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from scipy.special import expit
+from scipy.special import expit, ndtr
 
 from medbp.cohort import load_cohort
-from medbp.evaluation.coefficients import Associations
+from medbp.evaluation.coefficients import Associations, table_2_schema
 from medbp.evaluation.imputation import Pooled, impute
 from medbp.evaluation.tasks import Continuous, Diagnosis, Survival
 from medbp.evaluation.unpenalised import Fit
@@ -90,3 +90,31 @@ def test_only_the_input_that_bends_gets_a_curve_and_it_follows_the_truth(rng):
     curve = curves["u_shaped"]
     truth = 0.5 * (curve.effects.index**2 - curve.reference**2)
     assert np.log([effect.estimate for effect in curve.effects]) == pytest.approx(truth, abs=0.35)
+
+
+def test_the_test_for_a_curve_counts_the_variance_between_imputations():
+    fits = [Fit(np.array([estimate]), np.array([[0.04]]), np.ones(1)) for estimate in (0.2, 0.5, 0.8)]
+    z = 0.5 / np.sqrt(0.04 + (1 + 1 / 3) * 0.09)
+    assert Pooled(fits).joint_p(np.array([0])) == pytest.approx(2 * ndtr(-z))
+
+
+def test_imputations_disagree_as_much_as_the_known_rows_leave_in_doubt(rng):
+    y, noise = rng.normal(size=(2, 2000, 1))
+    x = 0.8 * y + 0.6 * noise
+    x[100:] = np.nan
+    means = [completed.mean() for completed in impute(x, y, [np.array([0])])]
+    assert np.std(means) == pytest.approx(0.6 / np.sqrt(100), rel=0.5)
+
+
+def test_imputation_keeps_a_hazard_ratio(rng):
+    x = rng.normal(size=1000)
+    death, lost = rng.exponential(np.exp(-0.7 * x)), rng.uniform(0, 4, 1000)
+    y = np.column_stack([np.minimum(death, lost), death < lost])
+    fit = associations(Survival(1), y, x=np.where(np.arange(1000) % 2, x, np.nan)).multivariable()
+    assert np.log(fit.table["effect"]["x"].estimate) == pytest.approx(0.7, abs=0.15)
+
+
+def test_a_reference_that_no_patient_has_yields_to_the_next(load, people):
+    cohort = load(people, reference={"stage": "III"})
+    lacking = replace(cohort, inputs=cohort.inputs.assign(stage=cohort.inputs["stage"].mask(people["stage"] == "III")))
+    assert [table_2_schema(each).select(["stage"]).columns[0].levels[0] for each in (cohort, lacking)] == ["III", "I"]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from medbp.evaluation.kaplan_meier import Incidence, curves_by
+from medbp.evaluation.kaplan_meier import Incidence, curves_by, log_rank
 
 COLON = pd.read_csv(Path(__file__).parents[2] / "data/colon-trial/table.csv")
 DEAD = COLON["vital_status"] == "dead"
@@ -42,3 +42,21 @@ def test_no_curve_rests_on_a_handful_or_steps_at_a_patients_own_time():
     assert list(found.summary.index) == ["many"]
     assert np.isnan(found.summary["risk"]["many"].estimate)
     assert not np.isin(found.risks.index, time).any()
+
+
+def test_the_log_rank_test_is_of_the_event_alone():
+    status, men = np.where(COLON["recurrence"] == "yes", 1, 2 * DEAD), (COLON["sex"] == "male").to_numpy()
+    competing, censored = (np.column_stack([COLON["recurrence_days"], each]) for each in (status, status == 1))
+    assert log_rank(competing, np.array([men, ~men])) == log_rank(censored, np.array([men, ~men]))
+
+
+def test_a_group_without_events_is_not_known_to_be_safe():
+    y = np.column_stack([np.repeat([5.0, 20], [30, 15]), np.zeros(45)])
+    risk = curves_by(pd.Series(["low"] * 45, dtype="category"), y, 10).summary["risk"]["low"]
+    assert astuple(risk) == pytest.approx((0, 0, 1 - 0.78198), abs=1e-5)  # binom.test(0, 15)
+
+
+@pytest.mark.parametrize(("patients", "expected"), [(7, [np.nan] * 3), (11, [6, np.nan, np.nan]), (41, [21, 14, 27])])
+def test_a_median_needs_five_patients_on_either_side(patients, expected):
+    y = np.column_stack([np.arange(1.0, patients + 1), np.ones(patients)])
+    assert astuple(Incidence(y).median()) == pytest.approx(expected, nan_ok=True)

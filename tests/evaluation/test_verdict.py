@@ -8,7 +8,8 @@ from medbp.evaluation.comparison import Comparison, cross_validate
 from medbp.evaluation.findings import Contest
 from medbp.evaluation.lineup import line_up
 from medbp.evaluation.tasks import Continuous, Diagnosis
-from medbp.report.answer import evidence, verdict
+from medbp.report.answer import evidence, recommendation, verdict
+from medbp.report.subject import Subject
 
 
 def contest(task, rows, regression, network):
@@ -74,3 +75,21 @@ def test_cross_validated_intervals_carry_nadeau_and_bengios_factor(repeats):
     one_fold = np.abs(y - np.median(y)).var() / 200
     expected = 1.962 * np.sqrt((1 / (5 * repeats) + 200 / 800) * one_fold)
     assert (error.high - error.low) / 2 == pytest.approx(expected, rel=0.01)
+
+
+@pytest.mark.parametrize("task", [Diagnosis(), Continuous()], ids=["higher is better", "lower is better"])
+@pytest.mark.parametrize(
+    ("rows", "regression", "network", "preferred"),
+    [(2000, 1, 0.1, "tuned_network"), (50_000, 0.2, 0.1, "regression"), (2000, 0.1, 1, "regression")],
+)
+def test_the_network_is_preferred_only_for_a_lead_that_may_matter(task, rows, regression, network, preferred):
+    assert contest(task, rows, regression, network).recommended == preferred
+
+
+@pytest.mark.parametrize(
+    ("regression", "network", "sentence"),
+    [(0.5, 0.5, "Prefer logistic"), (3, 1.5, "Only one model"), (50, 50, "Neither model")],
+)
+def test_a_model_that_may_be_no_better_than_chance_is_not_recommended(regression, network, sentence):
+    found = Contest.of(contest(Diagnosis(), 100, regression, network))
+    assert recommendation(Subject(found, Diagnosis(), cohort=None)).startswith(sentence)

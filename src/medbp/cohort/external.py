@@ -112,10 +112,15 @@ def _refuse_other_codes(known: Input, found: Conformed, file: str) -> None:
 
 
 def _refuse_shared_identifiers(first: Rows, second: Rows) -> None:
-    """Compare the stated patient column, or else every likely one that both tables have. Row numbers prove nothing."""
+    """Compare the stated patient column, or else every likely one that both tables have.
+
+    Row numbers prove nothing, but the stated column of one table that was split holds no mere row numbers.
+    """
     stated, shared = first.spec.patient, [name for name in first.table.names if name in second.table]
     for name in [stated] if stated else patient_columns(first.table, shared):
-        if name not in second.table or (_numbers_rows(first.whole, name) and _numbers_rows(second.whole, name)):
+        if name not in second.table:
+            continue
+        if not (stated and first.spec.split) and _numbers_rows(first.whole, name) and _numbers_rows(second.whole, name):
             continue
         ours, theirs = _distinct_identifiers(first.table, name), _distinct_identifiers(second.table, name)
         if both := theirs.isin(ours).sum():

@@ -27,7 +27,7 @@ from medbp.report.methods import methods
 from medbp.report.page import Page
 from medbp.report.subject import Subject
 from medbp.report.validated import on_test_set
-from medbp.tables.errors import listed
+from medbp.tables.errors import listed, mentioned
 from medbp.tables.keys import explain
 
 
@@ -117,6 +117,8 @@ def _cohorts(
     if cohort.recurrence:
         found["recurrence"] = model.endpoints["recurrence"], cohort.recurrence, schema
     notes = [model.data_note] if model.data_note else []
+    if empty := [spec.label(name) for name in spec.inputs if name not in cohort.inputs]:
+        notes.append(_("The test set has no values for {inputs}.", inputs=mentioned(empty)))
     if "recurrence" in model.endpoints and not cohort.recurrence:
         notes.append(_("The models of recurrence were not judged."))
     return found, notes

@@ -114,12 +114,14 @@ class _Cells:
 
     def quartiles(self, column: pd.Series) -> list[str]:
         """Each figure needs five patients on either side of it, or it would be as good as their own values."""
+        low, high = column.quantile([0.25, 0.75])
+        figures = 4 if 0 < 100 * (high - low) < abs(high) else 3  # three would turn the year 2016 into 2020
         cells = []
         for part in self.parts:
             rows = part & column.notna().to_numpy()
             patients = count_patients(self.groups[rows])
             median, lower, upper = (
-                f"{float(f'{each:.3g}'):,.12g}" for each in column[rows].quantile([0.5, 0.25, 0.75])
+                f"{float(f'{each:.{figures}g}'):,.12g}" for each in column[rows].quantile([0.5, 0.25, 0.75])
             )
             whole = f"{median} [{lower}, {upper}]" if patients >= 4 * self.least else median
             cells.append(whole if patients >= max(2 * self.least, 1) else "–")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from medbp.cohort import Cohort, Schema
 from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
 from medbp.evaluation.bends import Bend
 from medbp.evaluation.imputation import Pooled, impute
@@ -49,6 +50,16 @@ class Coefficients:
     proportional_hazards_p: float | None = None  # the smallest, with Bonferroni's correction
     univariable: pd.DataFrame = field(default_factory=pd.DataFrame)
     curves: dict[str, Curve] = field(default_factory=dict)  # of the inputs that bend
+
+
+def table_2_schema(cohort: Cohort) -> Schema:
+    """With each reference category first. One that no patient of this outcome has yields to the next."""
+    schema, absent = cohort.schema.with_references(cohort.spec.reference), cohort.absent_levels
+    present = {
+        known.name: next((level for level in known.levels if level not in absent.get(known.name, [])), "")
+        for known in schema.columns
+    }
+    return schema.with_references(present)
 
 
 def regression_table(task: Task, X: Floats, y: Floats, groups: Ints, names: Sequence[str]) -> Coefficients:

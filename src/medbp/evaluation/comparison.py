@@ -92,6 +92,12 @@ class Comparison:
         difference = self.difference()
         return bool(-self.margin <= difference.low and difference.high <= self.margin)
 
+    def beats_baseline(self, model: str) -> bool:
+        """Without predictors an AUC or C is exactly a half, so the model's own interval tells."""
+        if METRICS[self.task.metric].scale == "rank":
+            return self.main_score(model).low > 0.5
+        return self.difference(model, minus="baseline").high < 0
+
     @property
     def recommended(self) -> str:
         """Regression, unless the network is better by what may be enough to matter."""

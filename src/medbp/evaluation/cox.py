@@ -1,8 +1,4 @@
-"""Ridge Cox regression for the inner folds, where thousands of fits make lifelines too slow.
-
-Hazard ratios and tests come from lifelines (see coefficients.py), but its Schoenfeld residuals take time that
-is quadratic in the rows, so they are here too. The tests hold the two together.
-"""
+"""Ridge Cox regression, for prediction. Hazard ratios and their tests are in unpenalised.py."""
 
 from collections.abc import Callable
 from functools import partial
@@ -56,14 +52,6 @@ def cox_path(X: Floats, y: Floats) -> Callable[[float, object], RidgeCox]:
     return fitted
 
 
-def schoenfeld_residuals(X: Floats, y: Floats, coef: Floats) -> Floats:
-    """A row for each event, earliest first: its inputs minus those expected of whoever fails then."""
-    risk_sets, relative = _RiskSets(y), _relative_hazard((X - X.mean(axis=0)) @ coef)
-    failed = np.flatnonzero(y[:, 1])
-    failed = failed[np.argsort(y[failed, 0], kind="stable")]
-    return np.column_stack([column[failed] - risk_sets.expected(column, relative) for column in X.T])
-
-
 def score_tests(X: Floats, y: Floats) -> Floats:
     """For each centred column alone, about the z of its log-rank test: its sum of martingale residuals."""
     residuals = -_RiskSets(y).loss_and_slope(np.zeros(len(y)))[1]
@@ -97,11 +85,6 @@ class _RiskSets:
         exposure = np.cumsum(self._per_time(1 / at_risk))[self.index]
         exposure -= self.event * self._per_time(self.left / at_risk)[self.index]
         return float(np.log(at_risk).sum() - self.event @ np.log(relative)), relative * exposure - self.event
-
-    def expected(self, values: Floats, relative: Floats) -> Floats:
-        """For each event, the mean of `values` among those at risk, weighted by hazard. Tied events share one."""
-        means = self._at_risk(relative * values) / self._at_risk(relative)
-        return np.asarray(self._per_time(means)[self.event_index] / np.bincount(self.event_index)[self.event_index])
 
     def _at_risk(self, relative: Floats) -> Floats:
         remaining = np.cumsum(np.bincount(self.index, relative)[::-1])[::-1]

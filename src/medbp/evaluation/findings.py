@@ -1,14 +1,14 @@
 """Everything that is measured on a validation. It is what results.json stores, and all that the report may show."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from medbp.cohort import Cohort
-from medbp.evaluation.coefficients import Associations, Coefficients
+from medbp.evaluation.coefficients import Associations, Coefficients, table_2_schema
 from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.diagnosis_findings import diagnosis_findings
 from medbp.evaluation.importance import mean_shap, permutation_importance
@@ -37,13 +37,12 @@ class Contest:
     margin: float
     equivalent: bool
     minus_regression: dict[str, Interval]
-    beats_baseline: bool  # regression or the tuned network clearly does
+    beats_baseline: list[str]  # the rivals that clearly do
     repeats: int
     rows: int
 
     @classmethod
     def of(cls, comparison: Comparison, **more: Any) -> Self:
-        gains = [comparison.difference(model, minus="baseline") for model in RIVALS]
         others = [model for model in comparison.predictions if model not in ("baseline", "regression")]
         return cls(
             metric=comparison.task.metric,
@@ -54,7 +53,7 @@ class Contest:
             margin=comparison.margin,
             equivalent=comparison.equivalent,
             minus_regression={model: comparison.difference(model) for model in others},
-            beats_baseline=any(gain.low > 0 if comparison.task.higher_is_better else gain.high < 0 for gain in gains),
+            beats_baseline=[model for model in RIVALS if comparison.beats_baseline(model)],
             repeats=len(comparison.folds),
             rows=len(comparison.y),
             **more,
@@ -109,12 +108,13 @@ def find(validation: Validation, seed: int) -> Findings:
     cohort, comparison, final = validation.cohort, validation.comparison, validation.final
     constant, separating = _degenerate_columns(cohort, comparison)
     importance = permutation_importance(comparison, cohort.X, cohort.schema.sources, seed)
-    schema = cohort.schema.with_references(cohort.spec.reference)
+    schema = table_2_schema(cohort)
     frame = pd.DataFrame(schema.matrix(cohort.inputs), columns=schema.names)
     external = None
     if cohort.external and validation.external:
         further = [each.external for each in validation.further if each.external]
         external = Performance.on(cohort.external, validation.external, further)
+        external = replace(external, recommended=comparison.recommended)  # a test set chooses nothing
     return Findings.on(
         cohort,
         comparison,

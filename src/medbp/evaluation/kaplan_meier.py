@@ -9,7 +9,7 @@ from scipy import special
 from medbp.cohort.privacy import FEWEST_PATIENTS
 from medbp.evaluation.hazards import CENSORED, EVENT
 from medbp.metrics.arrays import Floats
-from medbp.metrics.intervals import TAIL, UNDEFINED, Interval
+from medbp.metrics.intervals import TAIL, UNDEFINED, Interval, exact
 
 STEPS = 20  # between two ticks. Curves are read at these even times, so that no patient's own time shows
 
@@ -31,6 +31,7 @@ class Incidence:
         self.times, index = np.unique(y[:, 0], return_inverse=True)
         self.at_risk = at_risk = np.cumsum(np.bincount(index)[::-1])[::-1].astype(float)
         ended, events = np.bincount(index, y[:, 1] != CENSORED), np.bincount(index, y[:, 1] == EVENT)
+        self._events = np.cumsum(events)
         before = np.append(1, np.cumprod(1 - ended / at_risk))[:-1]
         risk = np.cumsum(before * events / at_risk)
         greenwood, cross = ended / (at_risk * np.maximum(at_risk - ended, 1)), before * events / at_risk**2
@@ -52,11 +53,19 @@ class Incidence:
         known = (self.followed(times) >= FEWEST_PATIENTS) | (limits[0] > 1 - 1e-9)
         return [Interval(*each) if sound else UNDEFINED for each, sound in zip(limits.T.tolist(), known, strict=True)]
 
+    def risk(self, horizon: float) -> Interval:
+        """Without an event there is no variance, so the limit is the exact one for those who were followed so far."""
+        at = np.array([horizon])
+        (risk,) = self.at(at)
+        return exact(0, int(self.followed(at)[0])) if risk.estimate == 0 else risk
+
     def median(self) -> Interval:
-        """When the curve and its limits reach a half, to three figures; infinite if they do not."""
-        reached = (
-            np.append(self.times, np.inf)[np.append(curve >= 0.5 - 1e-9, True).argmax()] for curve in self.limits
-        )
+        """When the curve and its limits reach a half, to three figures; infinite if they do not.
+
+        Each is some patient's own time, so it is NaN unless five have had the event and five are still followed.
+        """
+        shown = np.where(np.minimum(self._events, self.at_risk) >= FEWEST_PATIENTS, self.times, np.nan)
+        reached = (np.append(shown, np.inf)[np.append(curve >= 0.5 - 1e-9, True).argmax()] for curve in self.limits)
         estimate, high, low = (float(f"{time:.3g}") for time in reached)
         return Interval(estimate, low, high)
 
@@ -75,7 +84,7 @@ def curves_by(group: pd.Series, y: Floats, horizon: float) -> GroupCurves:
             "patients": int(rows.sum()),
             "events": int((y[rows, 1] == EVENT).sum()),
             "median": curves[name].median(),
-            "risk": curves[name].at(np.array([horizon]))[0],
+            "risk": curves[name].risk(horizon),
         }
         for name, rows in members.items()
     }

@@ -10,6 +10,7 @@ from medbp.metrics.catalogue import METRICS
 from medbp.report.kinds import kind_of
 from medbp.report.style import model_label
 from medbp.report.subject import Subject
+from medbp.tables.words import fold
 
 VERDICTS = {  # by the winner, and by whether the whole interval lies within the margin
     ("network", False): N_("The tuned network predicts better than {regression}."),
@@ -38,9 +39,9 @@ def evidence(contest: Contest, task: Task) -> str:
         difference=format(contest.difference, f"+{metric.format}"),
     )
     zero = _("That interval includes zero.") if contest.winner == "neither" else _("That interval excludes zero.")
-    margin = N_("It does not rule out a difference of {margin:.2g}, the smallest that we take to matter.")
+    margin = N_("It does not rule out a difference of {margin:.2g} or more, the smallest that we take to matter.")
     if contest.equivalent:
-        margin = N_("It rules out a difference of {margin:.2g}, the smallest that we take to matter.")
+        margin = N_("It rules out a difference of {margin:.2g} or more, the smallest that we take to matter.")
     return joined(figures, zero, _(margin, margin=contest.margin))
 
 
@@ -61,31 +62,53 @@ def answer(subjects: Sequence[Subject], quick: bool = False) -> dict[str, str]:
     who = _("{patients:,} patients.", patients=cohort.patients)
     if cohort.patients < len(cohort):
         who = _("{rows:,} records of {patients:,} patients.", rows=len(cohort), patients=cohort.patients)
+        who = joined(who, _("The counts that follow are of records."))
     kept_back = _("A further {rows:,} rows served as a test set.", rows=len(cohort.external or ()))
     how = _("The saved models were applied to these patients unchanged.")
     if not main.tested:
         how = _("Each patient was predicted by a model that had not been trained on them (cross-validation).")
+    bias = _bias(main, found) if main.tested else ""
     paragraphs = {
         _("Patients"): joined(who, kind.events(), kept_back if cohort.external else "", cohort.spec.data_note or ""),
         _("Prediction"): joined(kind.prediction(), *kind.caveats()),
-        _("How well"): joined(kind.how_well(found), how, _("Brackets hold 95% confidence intervals.")),
-        _("Which model"): joined(_recommendation(main), verdict(found, main.task), *_better_than_regression(main)),
+        _("How well"): joined(kind.how_well(found), bias, how, _("Brackets hold 95% confidence intervals.")),
+        _("Which model"): joined(recommendation(main), verdict(found, main.task), *_better_than_regression(main)),
         _("How sure"): joined(evidence(found, main.task), *_doubts(main, quick)),
     }
     for each in others:
         label = _("Recurrence") if each.endpoint == "recurrence" else _("With all inputs")
         paragraphs[label] = joined(
-            kind_of(each).how_well(each.found), verdict(each.found, each.task), *kind_of(each).caveats()
+            kind_of(each).how_well(each.found),
+            _bias(each, each.found) if each.tested else "",
+            verdict(each.found, each.task),
+            *kind_of(each).caveats(),
         )
     return paragraphs
 
 
-def _recommendation(subject: Subject) -> str:
+def recommendation(subject: Subject) -> str:
     if not subject.found.beats_baseline:
         return _("Neither model is clearly better than using no predictors at all, so neither is recommended.")
+    if subject.found.recommended not in subject.found.beats_baseline:
+        return _(
+            "Only one model is clearly better than using no predictors at all, and it has no clear lead that matters "
+            "over the other, so neither is recommended."
+        )
     if subject.found.recommended == "regression":
         return _("Prefer {regression}, the simpler model.", regression=_(subject.task.regression_name))
     return _("Prefer the tuned network.")
+
+
+def _bias(subject: Subject, contest: Contest) -> str:
+    """Elsewhere, every prediction can be far out while the ranking and the calibration slope stay good."""
+    name = kind_of(subject).mean_error
+    metric, error = METRICS[name], contest.models[contest.recommended][name]
+    values = {"measure": _(metric.label), "value": format(error, metric.format)}
+    if error.high < 0:
+        return _("On average its predictions were too high. {measure} was {value}, where 0 is ideal.", **values)
+    if error.low > 0:
+        return _("On average its predictions were too low. {measure} was {value}, where 0 is ideal.", **values)
+    return ""
 
 
 def _better_than_regression(subject: Subject) -> list[str]:
@@ -119,14 +142,15 @@ def _doubts(subject: Subject, quick: bool) -> list[str]:
                     value=score,
                 )
             )
+            sentences.append(_bias(subject, external))
     elif not subject.tested:
         sentences.append(_("The models have not been tested at another hospital or in a later period."))
-    if spec.allow:
+    if allowed := [name for name in found.inputs if fold(name) in map(fold, spec.allow)]:
         sentences.append(
             _(
                 "The spec exempts {names} from the checks for inputs that give the outcome away. If it is known only "
                 "after the outcome, these figures overstate what can be predicted.",
-                names=series(map(spec.label, spec.allow)),
+                names=series(map(spec.label, allowed)),
             )
         )
     return sentences + [_("This was a quick run, with fewer repeats. Run it in full before you quote it.")] * quick

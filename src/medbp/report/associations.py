@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from medbp.evaluation.baseline import INDENT
-from medbp.evaluation.coefficients import Coefficients
+from medbp.evaluation.coefficients import Coefficients, table_2_schema
 from medbp.language import _, joined
 from medbp.metrics.intervals import UNDEFINED
 from medbp.report.blocks import Blocks, Chart, Heading, Table, p_value, show
@@ -72,7 +72,7 @@ def coefficient_table(fit: Coefficients) -> pd.DataFrame:
 
 def _lines(subject: Subject, fit: Coefficients) -> Iterator[Line]:
     spec = subject.cohort.spec
-    for known in subject.cohort.schema.with_references(spec.reference).columns:
+    for known in table_2_schema(subject.cohort).columns:
         label = spec.label(known.name)
         if not fit.univariable.index.isin(known.names).any():
             continue

@@ -12,6 +12,7 @@ from medbp.evaluation.tasks import Survival
 from medbp.evaluation.tasks.continuous import FARTHEST
 from medbp.language import _, current_language, unit_in_words
 from medbp.metrics.intervals import number
+from medbp.report.answer import recommendation
 from medbp.report.html import TEMPLATES
 from medbp.report.kinds import kind_of
 from medbp.report.style import model_label
@@ -80,10 +81,10 @@ def _section(subject: Subject, endpoint: Endpoint) -> dict[str, Any]:
         lines = [_("Within {span}", span=Survival(horizon, task.unit).span) for horizon in horizons]
     models = {name: model_label(name) for name in sorted(RIVALS, key=lambda name: name != found.recommended)}
     notes = kind_of(subject).caveats()
-    if found.beats_baseline:
+    if found.recommended in found.beats_baseline:
         models[found.recommended] = _("{model} (preferred)", model=models[found.recommended])
     else:
-        notes.append(_("Neither model is clearly better than using no predictors at all, so neither is recommended."))
+        notes.append(recommendation(subject))
     if endpoint.kind == "diagnosis":
         notes.append(_("The risk holds where the outcome is as common as it was among the training patients."))
     return {"title": title, "lines": lines, "models": models, "notes": notes}

@@ -7,6 +7,7 @@ from medbp.cohort.checks.enough import FOLDS
 from medbp.evaluation.findings import Findings
 from medbp.evaluation.fitting import INNER_FOLDS, MOST_TUNING_ROWS
 from medbp.evaluation.models import PAPER_NETWORK, STARTS
+from medbp.evaluation.preparation import MOST_BENT_COLUMNS
 from medbp.evaluation.tasks import TUNED_NETWORK
 from medbp.language import _, joined, series, translated
 from medbp.report.blocks import Blocks, Heading
@@ -38,6 +39,8 @@ def methods(subjects: Sequence[Subject], citation: str = "") -> Blocks:
         ),
         ""
         if main.tested
+        else _("Intervals are widened by Nadeau and Bengio's correction for overlapping training sets.")
+        if main.found.repeats == 1
         else _(
             "Estimates are means over the repeats. Intervals are widened by Nadeau and Bengio's correction for "
             "overlapping training sets and, where a measure depends on the particular fit, by the variance between "
@@ -92,6 +95,8 @@ def _models(subject: Subject, found: Findings, citation: str) -> str:
             loss=_(kind_of(subject).training_loss),
             starts=STARTS,
         ): True,
+        _("With over {most} columns, regression kept to straight lines.", most=MOST_BENT_COLUMNS): found.columns_kept
+        > MOST_BENT_COLUMNS,
         _(
             "Gradient boosting added trees of depth three until the error on a fifth of the training rows stopped "
             "falling."

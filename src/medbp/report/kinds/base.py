@@ -16,6 +16,7 @@ class KindReport(ABC):
 
     training_loss: ClassVar[str]
     summary_metrics: ClassVar[tuple[str, ...]]  # the main one first
+    mean_error: ClassVar[str]  # the metric that is above zero if predictions are too low on average
     predicts_risk: ClassVar[bool]
     effect_format: ClassVar[str] = ".2f"
     lead_means: ClassVar[str] = N_("The network's lead therefore points to inputs that act together (interactions).")

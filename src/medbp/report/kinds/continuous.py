@@ -11,6 +11,7 @@ from medbp.report.style import model_label
 class ContinuousReport(KindReport):
     training_loss = N_("squared error")
     summary_metrics = ("mae", "rmse", "r2")
+    mean_error = "mean_error"
     predicts_risk = False
     effect_format = ".3g"
 

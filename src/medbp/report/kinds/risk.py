@@ -13,6 +13,7 @@ from medbp.report.style import model_label
 
 
 class RiskReport(KindReport):
+    mean_error = "calibration_intercept"
     predicts_risk = True
 
     @property

@@ -16,6 +16,8 @@ from medbp.report.blocks import Blocks, Chart, Heading, Table, p_value
 from medbp.report.kinds.risk import RiskReport
 from medbp.report.survival_chart import survival_chart
 
+NOTABLE_BIAS = 0.05  # as a share of the overall risk
+
 
 class SurvivalReport(RiskReport):
     training_loss = N_("a likelihood that allows for censoring")
@@ -33,10 +35,16 @@ class SurvivalReport(RiskReport):
     def events(self) -> str:
         subject, found = self.subject, self._found
         follow_up = _("Median follow-up was {median:,g} {unit}.", median=found.median_follow_up, unit=subject.unit)
+        weighted = _(
+            "Censoring appears to depend on the inputs, which biases that figure and the curves of time to the event. "
+            "Allowing for it, the risk was {share:.1%}.",
+            share=found.prevalence,
+        )
         return joined(
             _("During follow-up, {events:,} had the event.", events=subject.cohort.events),
             follow_up if np.isfinite(found.median_follow_up) else "",
             _("The overall {risk} was {share:.1%}.", risk=self.predicted(), share=found.competing.risk),
+            weighted if abs(found.prevalence - found.competing.risk) > NOTABLE_BIAS * found.competing.risk else "",
         )
 
     def about_score(self) -> str:
@@ -100,6 +108,11 @@ class SurvivalReport(RiskReport):
         names = {"low": _("Low risk"), "middle": _("Middle risk"), "high": _("High risk")}
         title = _("Time to the event by thirds of the preferred model's predicted risk")
         yield Heading(subject.heading(_("Risk groups")))
+        if not subject.tested:  # each patient's group depends on the others' outcomes
+            yield _(
+                "The log-rank test takes the groups as fixed in advance. These come from models trained on the same "
+                "table, so its P is too small."
+            )
         yield self._chart("risk-groups", title, curves, names)
         yield self._table("risk-groups", title, {_("Predicted risk"): curves}, names)
 
@@ -116,6 +129,7 @@ class SurvivalReport(RiskReport):
             ),
             _("Outcome: {outcome}.", outcome=subject.outcome),
             _("A curve ends when fewer than five patients remain."),
+            self._first_rows(),
         )
         figure = survival_chart(curves, names, falling, subject.unit, subject.cohort.spec.public)
         return Chart(subject.named(name), figure, caption, _("Stepped curves with bands, above the numbers at risk."))
@@ -136,10 +150,16 @@ class SurvivalReport(RiskReport):
             "The median is the time by which half have had the event; NR is not reached. Brackets hold 95% confidence "
             "intervals."
         )
-        caption = joined(_("{title}.", title=subject.heading(title)), legend)
+        withheld = _("A dash is a time with under five events before it, or under five patients still followed.")
+        caption = joined(_("{title}.", title=subject.heading(title)), legend, withheld, self._first_rows())
         return Table.of(subject.named(name), pd.DataFrame(rows, columns=columns), caption)
+
+    def _first_rows(self) -> str:
+        return _("Each patient's first row is used.") if self.subject.cohort.patients < len(self.subject.cohort) else ""
 
 
 def _median(median: Interval) -> str:
-    estimate, low, high = (f"{time:,g}" if np.isfinite(time) else "NR" for time in astuple(median))
-    return "NR" if low == "NR" else _("{estimate} ({low} to {high})", estimate=estimate, low=low, high=high)
+    estimate, low, high = (f"{time:,g}" if np.isfinite(time) else "NR" if time > 0 else "–" for time in astuple(median))
+    if not np.isfinite([median.estimate, median.low]).any():
+        return estimate
+    return _("{estimate} ({low} to {high})", estimate=estimate, low=low, high=high)
