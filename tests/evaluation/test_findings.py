@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from medbp.cohort import InputError
 from medbp.evaluation.baseline import baseline_table
+from medbp.evaluation.diagnosis_findings import batch_effect
 from medbp.evaluation.findings import Performance, find
 from medbp.evaluation.lineup import line_up
 from medbp.evaluation.models import RIVALS
@@ -63,3 +64,9 @@ def test_patients_numbered_from_one_cannot_be_on_both_sides_of_a_split(load, peo
 def test_table_1_keeps_the_last_figure_of_a_year(load, people):
     cohort = load(people.assign(year=np.resize(np.arange(2012, 2017), 200)), inputs=["year", "age"])
     assert baseline_table(cohort).iloc[0, 1] == "2,014 [2,013, 2,015]"
+
+
+def test_a_batch_that_gives_the_diagnosis_away_shows_in_a_test_set(load, people):
+    cohort = load(people)
+    comparison = judge_on(cohort, task_for(cohort.spec), {"regression": np.full(200, 0.5)})
+    assert batch_effect(comparison, people["ill"]).batch_alone.estimate == 1

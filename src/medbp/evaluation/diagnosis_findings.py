@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from medbp.cohort import Cohort
+from medbp.cohort.checks.enough import FOLDS
 from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
 from medbp.evaluation.comparison import Comparison
+from medbp.evaluation.folds import assign_folds
 from medbp.evaluation.risk_findings import RiskFindings, risk_findings
 from medbp.metrics.arrays import Floats, Ints, Mask
 from medbp.metrics.estimate import mean
@@ -49,7 +51,10 @@ def batch_effect(comparison: Comparison, batch: pd.Series) -> BatchEffect:
     events, rows = Events.observed(comparison.y), np.bincount(codes)
     cases = np.bincount(codes, comparison.y)
     mixed = (cases > 0) & (cases < rows)
-    alone = (auc(events, _training_prevalence(comparison.y, codes, folds), folds) for folds in comparison.folds)
+    deals = comparison.folds
+    if not deals.any():  # a test set has no folds, and batches of its own to learn
+        deals = assign_folds(comparison.y, comparison.groups, FOLDS, np.random.default_rng(0))[np.newaxis]
+    alone = (auc(events, _training_prevalence(comparison.y, codes, folds), folds) for folds in deals)
     largest_mixed = np.argsort(-rows * mixed, kind="stable")[: min(mixed.sum(), MOST_BATCHES)]
     compared = np.isin(codes, largest_mixed)
     part = comparison.among(compared)
