@@ -181,3 +181,15 @@ def test_the_external_table_is_predicted_and_never_learnt(load, people, rng, tmp
     cohort = load(people.assign(ill=rng.random(ROWS) < expit(2 * people.a)), f'external = "there.csv"\n{ILL}')
     external = validated(cohort).external
     assert max(external.main_score(model).high for model in RIVALS) < 0.25
+
+
+def test_the_mean_of_a_skewed_amount_is_right_in_a_group_that_varies_more():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.normal(size=4000), icu := rng.random(4000) < 0.15])
+    y = np.exp(2 + 0.5 * X[:, 0] + rng.normal(size=4000) * np.where(icu, 1.1, 0.3))
+    for recipe in rivals(Continuous()).values():
+        fitted = fit(recipe, Continuous(), X, y, np.arange(4000), 0)
+        median, _, _, mean = fitted.predict(X).T
+        assert fitted.setting.coding.log
+        assert [mean[icu].mean(), mean[~icu].mean()] == pytest.approx([y[icu].mean(), y[~icu].mean()], rel=0.08)
+        assert median[icu].mean() == pytest.approx(median[~icu].mean(), rel=0.12)

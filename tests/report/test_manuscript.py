@@ -84,7 +84,7 @@ def test_the_methods_tell_only_what_was_done(run):
     text = " ".join(paragraph.text for paragraph in docx.Document(run / "out/report.docx").paragraphs)
     for done in ("1 × 5-fold", "imputed 20 times", "Stage alone (stage)", "Cut-offs were given in advance"):
         assert done in text
-    for not_done in ("test set", "were selected", "censor", "paper's network"):
+    for not_done in ("test set", "were selected", "censor", "network follows"):
         assert not_done not in text
 
 

@@ -64,10 +64,10 @@ def test_the_equation_of_a_stay_is_that_at_admission(finished, newcomers):
     scores = np.array([score(run, tables["admission-equation"], row) for _, row in early.iterrows()])
     if limits := re.search(r"score within the limits (\S+) and (\S+)\. ", text):
         scores = scores.clip(*map(work_out, limits.groups()))
-    formulas = re.search(r"the median is (.*?), the 90% .* from (.*?) to (.*?), and the mean is (.*?\))\.", text)
+    formulas = re.search(r"the median is (.*?), and the 90% .* from (.*?) to (.*?\))\. For", text)
     served = found["regression_prediction"].notna()
     assert served.sum() > 15
-    for formula, name in zip(formulas.groups(), ("prediction", "low", "high", "mean"), strict=True):
+    for formula, name in zip(formulas.groups(), ("prediction", "low", "high"), strict=True):
         by_hand = [work_out(formula, score=each) for each in scores[served]]
         assert by_hand == pytest.approx(found.loc[served, f"regression_{name}"].tolist(), rel=1e-3)
     assert "This run has no paper's network" in text

@@ -50,9 +50,9 @@ def validate_model(model_file: Path, path: Path, out: Path, spec_file: Path | No
             if not spec.cut_offs and endpoint.average:  # the cut-off of the development set
                 cohort = replace(cohort, spec=cohort.spec.model_copy(update={"cut_offs": [endpoint.average]}))
             comparisons = [_judge(each, cohort, schema) for each in (endpoint, *endpoint.further)]
-            found = page.record(
-                "comparison" if name == "outcome" else name, Performance.on(cohort, comparisons[0], comparisons[1:])
-            )
+            found = Performance.on(cohort, comparisons[0], comparisons[1:])
+            found = replace(found, recommended=model.preferred.get(name, "regression"))  # a test set chooses nothing
+            page.record("comparison" if name == "outcome" else name, found)
             subjects.append(Subject(found, endpoint.task, cohort, name, tested=True))
 
         cohort = subjects[0].cohort

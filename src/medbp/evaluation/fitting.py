@@ -9,6 +9,7 @@ import numpy as np
 
 from medbp.evaluation.folds import assign_folds, thin
 from medbp.evaluation.models import Recipe
+from medbp.evaluation.ridge import Regression
 from medbp.evaluation.tasks import Coding, Estimator, Task
 from medbp.evaluation.tasks.base import Loss
 from medbp.metrics.arrays import Floats, Ints, Mask
@@ -17,6 +18,7 @@ from medbp.network.threads import one_thread
 PENALTIES = (1000, 300, 100, 30, 10, 3, 1, 0.3, 0.1, 0.03, 0.01)
 INNER_FOLDS = 3
 MOST_TUNING_ROWS = 5000  # a penalty acts as a prior, so one chosen on a subset serves the whole
+LEAST_MEAN_FACTOR = 0.5
 OVERFITTED = 1.1  # once the inner loss is this multiple of the best, weaker penalties are not tried
 
 
@@ -37,13 +39,17 @@ class Fitted:
     preparation: Estimator
     estimators: list[Estimator]
     setting: Setting
+    mean_factor: Regression | None = None
 
     def predict(self, X: Floats) -> Floats:
         return self.predict_prepared(self.preparation.transform(X))
 
     def predict_prepared(self, prepared: Floats) -> Floats:
         total = sum(self.task.predict(estimator, prepared) for estimator in self.estimators)
-        return self.setting.coding.decode(np.asarray(total / len(self.estimators)))
+        prediction = self.setting.coding.decode(np.asarray(total / len(self.estimators)))
+        if self.mean_factor:
+            prediction[:, -1] *= np.maximum(self.mean_factor.predict(prepared), LEAST_MEAN_FACTOR)
+        return prediction
 
 
 def fit(recipe: Recipe, task: Task, X: Floats, y: Floats, groups: Ints, seed: int) -> Fitted:
@@ -75,7 +81,9 @@ class Fitter:
             setting = min(tried, key=lambda trial: trial[0])[1]
         preparation, prepared = self._prepare(replace(recipe, bends=setting.bends), self.rows)
         fit_at = self._path(recipe, setting, prepared, self.rows)
-        return replace(fit_at(setting.penalty, recipe.starts), preparation=preparation)
+        fitted = fit_at(setting.penalty, recipe.starts)
+        factor = setting.coding.mean_factor(prepared, self.y[self.rows], fitted.predict_prepared)
+        return replace(fitted, preparation=preparation, mean_factor=factor)
 
     @cached_property
     def _inner_folds(self) -> list[tuple[Ints, Ints]]:

@@ -55,7 +55,8 @@ def _complete(X: Floats, outcome: Floats, inputs: Sequence[Ints], seed: int) -> 
 
 def _match(donors: Floats, takers: Floats, rng: np.random.Generator) -> Ints:
     """For each taker, one of its nearest donors. The noise spreads takers over donors that tie."""
-    donors, takers = (points + rng.normal(0, 0.05, points.shape) for points in (donors, takers))
+    noise = 0.05 * donors.std(axis=0).max() + 1e-9
+    donors, takers = (points + rng.normal(0, noise, points.shape) for points in (donors, takers))
     nearest = spatial.KDTree(donors, balanced_tree=False).query(takers, range(1, min(DONORS, len(donors)) + 1))[1]
     return np.asarray(nearest[np.arange(len(takers)), rng.integers(nearest.shape[1], size=len(takers))])
 

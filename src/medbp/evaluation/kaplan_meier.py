@@ -50,7 +50,7 @@ class Incidence:
     def at(self, times: Floats) -> list[Interval]:
         """Undefined once censoring has left fewer than five patients to go by."""
         limits = np.column_stack([np.zeros(3), self.limits])[:, np.searchsorted(self.times, times, side="right")]
-        known = (self.followed(times) >= FEWEST_PATIENTS) | (limits[0] > 1 - 1e-9)
+        known = np.logical_and.accumulate((self.followed(times) >= FEWEST_PATIENTS) | (limits[0] > 1 - 1e-9))
         return [Interval(*each) if sound else UNDEFINED for each, sound in zip(limits.T.tolist(), known, strict=True)]
 
     def risk(self, horizon: float) -> Interval:

@@ -52,6 +52,7 @@ class Predictor(Stored):
     starts: list[list[Part]]
     penalty: float | None = None
     coding: AmountCoding | None = None
+    mean_factor: Linear | None = None
 
     @classmethod
     def of(cls, fitted: Fitted) -> Self:
@@ -60,7 +61,14 @@ class Predictor(Stored):
             for parts in (getattr(estimator, "causes_", [estimator]) for estimator in fitted.estimators)
         ]
         coding = fitted.setting.coding if isinstance(fitted.setting.coding, AmountCoding) else None
-        return cls(preparation=fitted.preparation, starts=starts, penalty=fitted.setting.penalty, coding=coding)
+        factor = Linear.of(fitted.mean_factor, fitted.task) if fitted.mean_factor else None
+        return cls(
+            preparation=fitted.preparation,
+            starts=starts,
+            penalty=fitted.setting.penalty,
+            coding=coding,
+            mean_factor=factor,
+        )
 
     def fitted(self, task: Task) -> Fitted:
         estimators = []
@@ -68,4 +76,6 @@ class Predictor(Stored):
             parts = [part.estimator(task) if isinstance(part, Linear) else network.from_dict(part) for part in start]
             estimators.append(CauseHazards.of(parts, task.horizon) if isinstance(task, Survival) else parts[0])
         setting = Setting(self.coding or Coding(), bool(self.preparation.bends), self.penalty)
-        return Fitted(task, self.preparation, estimators, setting)
+        return Fitted(
+            task, self.preparation, estimators, setting, self.mean_factor and self.mean_factor.estimator(task)
+        )

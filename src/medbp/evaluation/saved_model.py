@@ -106,6 +106,7 @@ class SavedModel(Stored):
     language: str = "en"
     labels: dict[str, str] = {}
     outcome_keys: dict[str, Any] = {}  # those of the spec by which `medbp validate` reads a table; not in format 1
+    preferred: dict[str, str] = {}  # the model that the report recommended, by endpoint
     inputs: Schema
     endpoints: dict[str, Endpoint]  # "outcome", and "recurrence" if the study has it
     admission: Admission | None = None  # the pathway study's
@@ -128,9 +129,12 @@ class SavedModel(Stored):
 
     @classmethod
     def after(cls, validations: Mapping[str, Validation]) -> Self:
-        return cls.of(
+        model = cls.of(
             {name: (each.cohort, each.final) for name, each in validations.items()},
             {name: [(other.cohort, other.final) for other in each.further] for name, each in validations.items()},
+        )
+        return model.model_copy(
+            update={"preferred": {name: each.comparison.recommended for name, each in validations.items()}}
         )
 
     def to_json(self) -> bytes:

@@ -63,13 +63,6 @@ def associations(subject: Subject, fit: Coefficients) -> Blocks:
         yield Chart(subject.named("curves"), _curves(subject, fit), caption, _("A curve with a band for each input."))
 
 
-def coefficient_table(fit: Coefficients) -> pd.DataFrame:
-    """The multivariable model alone, by column."""
-    table = pd.DataFrame({fit.effect: fit.table["effect"], "P": fit.table["p"].map(p_value)})
-    per = {name: f"{name}, per {step:,.12g}" for name, step in fit.table["per"].items() if step != 1}
-    return table.rename(index=per).rename_axis("Input")
-
-
 def _lines(subject: Subject, fit: Coefficients) -> Iterator[Line]:
     spec = subject.cohort.spec
     for known in table_2_schema(subject.cohort).columns:

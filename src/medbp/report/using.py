@@ -117,18 +117,17 @@ def _plus(value: float, digits: str = DIGITS) -> str:
 
 def _to_amount(subject: Subject, coding: AmountCoding) -> str:
     formula = "exp(score{})" if coding.log else "max(score{}, 0)"
-    median, low, high, mean = (formula.format(_plus(shift)).replace("score", _("score")) for shift in coding.shifts)
+    median, low, high = (formula.format(_plus(shift)).replace("score", _("score")) for shift in coding.shifts[:3])
     lowest, highest = (number(coding.offset + side * FARTHEST * coding.unit, DIGITS) for side in (-1, 1))
     return joined(
         _("First hold the score within the limits {low} and {high}.", low=lowest, high=highest) if coding.log else "",
         _(
-            "In {unit}, the median is {median}, the 90% prediction interval runs from {low} to {high}, and the mean is "
-            "{mean}.",
+            "In {unit}, the median is {median}, and the 90% prediction interval runs from {low} to {high}. For the "
+            "mean, use the calculator.",
             unit=subject.unit,
             median=median,
             low=low,
             high=high,
-            mean=mean,
         ),
         _("The calculator and medbp predict give no prediction if an input is missing that the interval depends on."),
     )

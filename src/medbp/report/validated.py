@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from medbp.evaluation.findings import Findings
 from medbp.evaluation.models import STRAIGHT
+from medbp.evaluation.preparation import MOST_BENT_COLUMNS
 from medbp.language import _, joined, series
 from medbp.report import performance
 from medbp.report.answer import smaller_models
@@ -61,7 +62,10 @@ def _fitting(subject: Subject, found: Findings) -> Blocks:
         sentences.append(
             _("Holding it to straight lines changes its {score} by {change}.", score=subject.score, change=change)
         )
-    yield joined(*sentences, _(kind_of(subject).lead_means) if found.winner == "network" else "")
+    if found.columns_kept > MOST_BENT_COLUMNS:
+        yield _("With so many inputs, regression was held to straight lines.")
+    else:
+        yield joined(*sentences, _(kind_of(subject).lead_means) if found.winner == "network" else "")
     if found.constant_columns:
         names = series(map(subject.cohort.spec.label, found.constant_columns))
         yield _("Constant in some training fold, and so without effect there: {names}.", names=names)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from medbp.evaluation.ridge import Path
+from medbp.evaluation.ridge import Path, Regression
 from medbp.evaluation.unpenalised import Fit
 from medbp.metrics.arrays import Floats, Ints
 from medbp.metrics.estimate import Estimate
@@ -45,6 +45,10 @@ class Coding:
     def corrected(self, y: Floats, held_out: Floats) -> Self:
         """With what the errors of the inner folds teach."""
         return self
+
+    def mean_factor(self, X: Floats, y: Floats, predict: Callable[[Floats], Floats]) -> Regression | None:
+        """Any regression on the prepared inputs by which a predicted mean must be multiplied."""
+        return None
 
 
 class Task(ABC):
@@ -131,11 +135,6 @@ class Task(ABC):
     def best_guess(self, prediction: Floats) -> Floats:
         """The one number a row by which the main metric judges."""
         return self.headline(prediction)
-
-    @property
-    def when(self) -> str:
-        """What must follow the name of a risk or a score, such as " to 5 years"."""
-        return ""
 
     def codings(self, y: Floats, tuned: bool) -> list[Coding]:
         """Those among which the inner folds choose."""

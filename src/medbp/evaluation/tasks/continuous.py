@@ -1,5 +1,6 @@
 """An amount that is never negative, such as a length of stay."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,7 +10,7 @@ from sklearn.base import BaseEstimator, is_classifier
 from medbp.cohort import InputError
 from medbp.evaluation.boosting import BoostedAmount
 from medbp.evaluation.preparation import SKEWED, skewness
-from medbp.evaluation.ridge import Path, regression_path
+from medbp.evaluation.ridge import Path, Regression, regression_path
 from medbp.evaluation.tasks.base import TUNED_NETWORK, Coding, Estimator, Loss, Task
 from medbp.evaluation.unpenalised import Fit, linear
 from medbp.language import N_
@@ -20,6 +21,7 @@ from medbp.network import BPRegressor
 
 MEDIAN, LOW, HIGH, MEAN = range(4)  # the columns of a prediction
 FARTHEST = 5  # standard deviations of a log outcome; further out, a prediction would explode
+FACTOR_PENALTY = 30
 ERROR_MARGIN = 0.05  # as a share of regression's error
 
 
@@ -57,6 +59,15 @@ class AmountCoding(Coding):
         share = min(1, PREDICTION_COVERAGE * (1 + 1 / len(errors)))
         reach = float(np.quantile(np.abs(errors - to_median), share, method="higher"))
         return replace(self, shifts=(to_median, to_median - reach, to_median + reach, to_mean))
+
+    def mean_factor(self, X: Floats, y: Floats, predict: Callable[[Floats], Floats]) -> Regression | None:
+        """On the log scale, the mean lies further above the median in patients whose amounts vary more."""
+        if not self.log:
+            return None
+        means = predict(X)[:, MEAN]
+        ratio = regression_path(X, y / means, logistic=False)(FACTOR_PENALTY, None)
+        total = float(means @ ratio.predict(X) / means.sum())  # the inner folds have set the overall mean
+        return Regression(ratio.coef_ / total, ratio.intercept_ / total, logistic=False)
 
     def _scaled(self, amounts: Floats) -> Floats:
         return np.log(amounts) if self.log else amounts

@@ -71,10 +71,6 @@ class Survival(Task):
         hazard = RidgeCox().fit(np.empty((len(y), 0)), np.column_stack([y[:, 0], y[:, 1] == 1]))
         return np.column_stack([y[:, 1] == 1, y[:, 1] == 2, hazard.baseline_hazard(y[:, 0])])
 
-    @property
-    def when(self) -> str:
-        return f" to {self.span}"
-
     def strata(self, y: Floats) -> Floats:
         return np.asarray((y[:, 1] == 1) & (y[:, 0] <= self.horizon), dtype=float)
 

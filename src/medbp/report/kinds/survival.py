@@ -65,6 +65,10 @@ class SurvivalReport(RiskReport):
         return _("Hazard ratios are for the whole follow-up.")
 
     def methods(self) -> list[str]:
+        unseen = _(
+            "Death competed with recurrence if the patient had been seen free of recurrence within the year before; "
+            "otherwise follow-up for recurrence was censored at the last such visit."
+        )
         competing = _(
             "Where another event could come first, each cause had its own hazard model, risks are cumulative "
             "incidences, and curves are Aalen-Johansen estimates."
@@ -79,6 +83,7 @@ class SurvivalReport(RiskReport):
                 "Kaplan-Meier method."
             ),
             *[competing] * bool(self.subject.cohort.competing_events),
+            *[unseen] * (self.subject.endpoint == "recurrence"),
         ]
 
     def describe(self) -> Blocks:

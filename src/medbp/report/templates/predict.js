@@ -62,10 +62,11 @@ function predict({ kind, absent, horizons }, name, values) {
     const each = model.starts.map(parts =>
       kind === "survival" ? incidence(parts.map(part => hazards(part, x, times)))
       : kind === "diagnosis" ? logistic(outputs(parts[0], x)[0]) : outputs(parts[0], x)[0]);
-    return { horizon, coding: model.coding, value: sum(each) / each.length };
+    const factor = model.mean_factor ? Math.max(outputs(model.mean_factor, x)[0], 0.5) : 1;
+    return { horizon, coding: model.coding, factor, value: sum(each) / each.length };
   });
   const [first] = found;
-  if (kind === "pathway") return amounts(first.coding, first.value);
+  if (kind === "pathway") return amounts(first.coding, first.value).map((each, i) => i < 3 ? each : each * first.factor);
   // Outwards from the first horizon, a risk yields to its neighbour, so that it never falls with time.
   const risks = found.sort((a, b) => a.horizon - b.horizon).map(each => each.value), place = found.indexOf(first);
   return risks.map((risk, i) => i < place ? Math.min(...risks.slice(i, place + 1)) : Math.max(...risks.slice(place, i + 1)));
