@@ -1,5 +1,6 @@
 // What a reader would meet on the page as it is now laid out.
 () => {
+  document.getAnimations().forEach(animation => animation.finish()); // the sidebar slides when the width changes
   const root = document.querySelector("article") ?? document.body;
   const all = selector => [...root.querySelectorAll(selector)].filter(element => element.checkVisibility());
   const width = document.documentElement.clientWidth;

@@ -29,7 +29,7 @@ def main_scores(contest: Contest, score: str) -> Figure:
     scores.set_yticks(range(len(models)), [shorten(model_label(model), 28) for model in models])
     reading = _("no predictors: 0.5") if metric.scale == "rank" else _("lower is better")
     scores.set(xlabel=f"{score}\n({reading})", ylim=(len(models) - 0.5, -0.5))
-    differences.set_xlabel(_("Difference from regression"))
+    differences.set_xlabel(wrapped(_("Difference from regression"), 20))
     for axes in (scores, differences):
         axes.xaxis.set_major_locator(MaxNLocator(4))
     return figure

@@ -107,7 +107,7 @@ def wrapped(text: str, width: int) -> str:
 def render(figure: Figure, note: str = "") -> dict[str, bytes]:
     """The figure as SVG and as 300-dpi PNG, with `note` at its foot so that the label travels with it."""
     if note:
-        figure.supxlabel(wrapped(note, 76), fontsize=SMALLEST_FONT, color="#555555")
+        figure.supxlabel(wrapped(note, 82), fontsize=SMALLEST_FONT, color="#555555")
     for axis in _logarithmic_axes(figure):  # their default labels are mathematics, which is switched off
         if isinstance(axis.get_major_formatter(), mpl.ticker.LogFormatter):
             axis.set_major_formatter(FuncFormatter(lambda value, _place: f"{value:,g}"))

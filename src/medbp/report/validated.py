@@ -15,7 +15,7 @@ from medbp.report.associations import associations
 from medbp.report.blocks import Blocks, Chart, Heading, Table
 from medbp.report.charts import as_percent, whiskers
 from medbp.report.kinds import kind_of
-from medbp.report.style import model_label, model_mark, new_figure, shorten
+from medbp.report.style import model_label, model_mark, new_figure, shorten, wrapped
 from medbp.report.subject import Subject
 
 
@@ -98,14 +98,15 @@ def _importance(subject: Subject, found: Findings) -> Blocks:
 
 def _importance_chart(subject: Subject, found: Findings) -> Figure:
     kind, shap, mark = kind_of(subject), found.shap, model_mark(found.recommended)
-    figure, (bars, dots) = new_figure(2, height=1.1 + 0.22 * len(shap), sharey=True)
+    figure, (bars, dots) = new_figure(2, height=1.3 + 0.22 * len(shap), sharey=True)
     places = range(len(shap))
     bars.barh(places, shap, color=mark["color"])
     bars.set_yticks(places, [shorten(subject.cohort.spec.label(name), 28) for name in shap.index])
-    bars.set(xlabel=_("Mean absolute SHAP value") + f"\n({kind.predicted()})", ylim=(len(shap) - 0.5, -0.5))
+    bars.set_xlabel(wrapped(_("Mean absolute SHAP value"), 20) + f"\n({kind.predicted()})")
+    bars.set(ylim=(len(shap) - 0.5, -0.5))
     whiskers(dots, places, found.importance.loc[shap.index, found.recommended], across=True, **mark)
     dots.axvline(0, color="#777777", linewidth=1)
-    dots.set_xlabel(_("Rise in error when shuffled"))
+    dots.set_xlabel(wrapped(_("Rise in error when shuffled"), 18))
     for axes in (bars, dots):
         axes.grid(axis="y", visible=False)
         axes.locator_params(axis="x", nbins=4)
