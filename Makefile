@@ -2,7 +2,7 @@
 
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
-.PHONY: reproduce pdf test serve lab readme data coverage benchmark lock clean
+.PHONY: reproduce pdf test serve lab readme data survey coverage benchmark lock clean
 
 PYTHON ?= python3
 # An active conda environment made from environment.yml takes the place of .venv.
@@ -70,7 +70,7 @@ $(SAMPLES): build/sample-%/results.json: book/samples/%.toml book/samples/en.csv
 	@$(BIN)/medbp run $< --out $(@D) --quick --jobs 1
 
 # Without --all, a page that failed once would pass the next time.
-$(BOOK): $(RESULTS) $(SAMPLES) $(PAGES) $(wildcard data/*/README.md benchmarks/*.json)
+$(BOOK): $(RESULTS) $(SAMPLES) $(PAGES) $(wildcard data/*/README.md benchmarks/*.json) survey/results.json survey/cohorts.toml
 	@echo "Building the book"
 	@rm -rf book/_build
 	@$(BIN)/python book/_ext/notebook_pages.py
@@ -100,6 +100,9 @@ readme: $(RESULTS)
 data: $(READY)
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --target build/data-tools -r data/requirements.txt
 	set -e; for script in data/*/prepare.py; do PYTHONPATH=data:build/data-tools $(BIN)/python $$script; done
+
+survey: build/.kernels
+	$(BIN)/python -m survey.run --jobs $(CORES)
 
 coverage: build/.kernels
 	$(BIN)/python benchmarks/intervals.py

@@ -29,6 +29,9 @@ parts:
           - file: notebooks/tcga-coad
             title: "Notebook: cancer genome atlas"
       - file: claims
+  - caption: Fifty cohorts
+    chapters:
+      - file: survey
   - caption: Lessons
     numbered: 1
     chapters:

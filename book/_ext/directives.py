@@ -9,6 +9,8 @@ from collections.abc import Callable
 
 import measurements
 import overview
+import survey_figures
+import survey_tables
 from built import BUILD, results
 from claims import claims
 from docutils import nodes
@@ -71,6 +73,16 @@ DIRECTIVES = {
     "claims": Claims,
     "example-output": ExampleOutput,
     "differences-figure": showing(overview.differences),
+    "survey-forest-figure": showing(survey_figures.forest),
+    "survey-events-figure": showing(survey_figures.events),
+    "survey-calibration-figure": showing(survey_figures.calibration),
+    "survey-curves-figure": showing(survey_figures.curves),
+    "survey-groups-table": showing(survey_tables.groups),
+    "survey-contrasts-table": showing(survey_tables.contrasts),
+    "survey-calibration-table": showing(survey_tables.calibration),
+    "survey-curves-table": showing(survey_tables.curves),
+    "survey-cohorts-table": showing(survey_tables.cohorts),
+    "survey-credits-table": showing(survey_tables.credits),
     "coverage-table": showing(measurements.coverage),
     "trainer-timings": showing(measurements.trainers),
     "step-timings": showing(measurements.steps),

@@ -3,6 +3,7 @@
 wisconsin, colon_trial, lesson_noise, ...   each run's results.json
 facts.breast, audit.breast                  what a paper prints, and its arithmetic redone
 comparisons                                 every contest of network and regression
+survey.network.pools.all                    the survey of fifty cohorts; see survey_summary.py
 measured.trainers                           the committed measurements in benchmarks/
 workloads.W4                                one workload among the trainers' measurements
 claims, margins, version                    every paper's claims; the margins of their rules; medbp's version
@@ -16,6 +17,7 @@ from typing import Any
 
 from built import ROOT, STUDIES, comparisons, judgements, read_json, results, runs
 from claims import badge
+from survey_summary import summary
 
 from medbp.metrics.intervals import NOT_ESTIMABLE
 from medbp.papers import load_paper
@@ -29,6 +31,7 @@ def substitutions() -> dict[str, Any]:
     return {
         **{run.replace("-", "_"): results(run) for run in runs()},
         "comparisons": comparisons(),
+        "survey": summary(),
         "measured": measured,
         "workloads": {workload["name"]: workload for workload in measured["trainers"]["workloads"]},
         "facts": {study: paper.facts for study, paper in papers.items()},

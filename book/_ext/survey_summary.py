@@ -73,7 +73,7 @@ def summarise(results: dict[str, Any], recipes: dict[str, Any]) -> dict[str, Any
 
 
 def _cohort(name: str, found: Cohort, recipe: dict[str, Any]) -> Cohort:
-    """A `lead` is positive where the first model is better. For an amount it is the share of the error that is saved."""
+    """A `lead` is positive where the first model is better. For an amount it is the share of the error saved."""
     lead, amount = dict(found["differences"]), found["metric"] == "mae"
     if amount:
         for contrast, (_, against) in CONTRASTS.items():
