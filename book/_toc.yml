@@ -30,6 +30,7 @@ parts:
             title: "Notebook: cancer genome atlas"
       - file: claims
   - caption: Fifty cohorts
+    numbered: 1
     chapters:
       - file: survey
   - caption: Lessons

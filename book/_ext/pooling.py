@@ -20,11 +20,14 @@ class Pooled:
     prediction: Interval
     between: float  # the standard deviation of the true differences
     median: float
+    estimates: list[float]
+    largest_share: float  # of the weight, held by one cohort
 
 
 def pool(differences: Sequence[Interval]) -> Pooled:
     """Paule and Mandel's variance between cohorts, and Hartung and Knapp's interval, never narrowed by agreement."""
-    values, errors = _with_errors(differences)
+    # Where no input can bend, splines are straight lines. That exact zero would take all the weight.
+    values, errors = _with_errors([each for each in differences if each.low < each.high])
     count = len(values)
 
     def excess(between: float) -> float:
@@ -40,13 +43,15 @@ def pool(differences: Sequence[Interval]) -> Pooled:
         return Interval(mean, mean - reach, mean + reach)
 
     prediction = around(variance + between**2, count - 2)
-    return Pooled(count, around(variance, count - 1), prediction, between, float(np.median(values)))
+    median, share = float(np.median(values)), float(weights.max() * variance)
+    return Pooled(count, around(variance, count - 1), prediction, between, median, values.tolist(), share)
 
 
 def survive_holm(differences: Sequence[Interval]) -> list[bool]:
     """Which differ from zero, with a 5% chance that any does so falsely. The cohorts need not be independent."""
     values, errors = _with_errors(differences)
-    return multipletests(2 * stats.norm.sf(np.abs(values) / errors), 2 * TAIL, "holm")[0].tolist()
+    z = np.divide(np.abs(values), errors, out=np.zeros(len(values)), where=errors > 0)
+    return multipletests(2 * stats.norm.sf(z), 2 * TAIL, "holm")[0].tolist()
 
 
 def _with_errors(differences: Sequence[Interval]) -> tuple[np.ndarray, np.ndarray]:

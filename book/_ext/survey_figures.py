@@ -1,4 +1,4 @@
-"""The survey's figures. They are narrower than the book's others, so that fifty labels can be read on a phone."""
+"""The survey's figures."""
 
 from typing import Any
 
@@ -12,7 +12,6 @@ from medbp.report.charts import as_percent, whiskers
 from medbp.report.html import html
 from medbp.report.style import BLUE, GREY, ORANGE, PAPER, VERMILION, legend_above, model_mark, new_figure, render
 
-WIDTH = 4.6  # inches
 KINDS = {"auc": "Yes/no", "c_index": "Survival"}
 BAND = {"color": "#e4e4e4", "linewidth": 0, "zorder": 0}
 
@@ -22,18 +21,18 @@ def forest() -> str:
     network, cohorts = survey["network"], survey["cohorts"].values()
     ranked, amounts = ([each for each in cohorts if (each["metric"] == "mae") == kind] for kind in (False, True))
     heights = [len(ranked) + 2, len(amounts) + 2]
-    figure, (top, bottom) = new_figure(rows=2, height=1.5 + 0.175 * sum(heights), height_ratios=heights)
+    figure, (top, bottom) = new_figure(rows=2, height=1.3 + 0.155 * sum(heights), height_ratios=heights)
     _forest_panel(top, ranked, network["pools"]["all"], network)
     _forest_panel(bottom, amounts, network["pools"]["amounts"], network)
     top.set_title("← regression", loc="left", fontsize=9)
     top.set_title("network →", loc="right", fontsize=9)
-    top.set_xlabel("Gain in AUC or C")
+    top.set_xlabel("Lead in AUC or C")
     bottom.set_xlabel("Error saved")
     as_percent(bottom.xaxis)
     caption = (
-        "The network's lead over regression with splines in every cohort, largest cohort first. Lines are 95% "
-        "intervals. Red marks one that excludes zero, filled if it still does after allowing for fifty comparisons. "
-        "The grey band is the margin. The lower panel holds the amounts."
+        "The network's lead over regression with splines in every cohort. The number of patients is on the right. "
+        "Lines are 95% intervals. Red marks one that excludes zero, filled if it still does after allowing for fifty "
+        "comparisons. The grey band is the margin. The lower panel holds the amounts."
     )
     return _picture("survey-forest", figure, caption, "Fifty dots with whiskers around a line at zero.")
 
@@ -53,7 +52,11 @@ def _forest_panel(axes: Axes, cohorts: list[Cohort], pooled: Any, contrast: dict
         label.set_fontweight("bold")
     axes.set_ylim(last + 1.7, -0.7)
     axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    axes.tick_params(axis="y", length=0)
+    sizes = axes.secondary_yaxis("right")
+    sizes.set_yticks(range(last), [f"{cohort['rows']:,}" for cohort in cohorts])
+    sizes.spines["right"].set_visible(False)
+    for each in (axes, sizes):
+        each.tick_params(axis="y", length=0)
 
 
 def events() -> str:
@@ -65,7 +68,7 @@ def events() -> str:
         whiskers(axes, at, leads, color=colour, marker=marker, label=label, elinewidth=0.5)
     axes.axhspan(-survey["margin"], survey["margin"], **BAND)
     axes.axhline(0, color=GREY, linewidth=0.8)
-    axes.set(xscale="log", xlabel="Events", ylabel="The network's gain in AUC or C")
+    axes.set(xscale="log", xlabel="Events", ylabel="The network's lead in AUC or C")
     legend_above(figure)
     caption = (
         "The network's lead over regression with splines, against the number of events. Lines are 95% intervals, and "
@@ -113,5 +116,4 @@ def curves() -> str:
 
 
 def _picture(name: str, figure: Figure, caption: str, alt: str) -> str:
-    figure.set_figwidth(WIDTH)
-    return f'<div style="max-width: 34rem; margin: auto">{html(Picture(name, caption, alt, render(figure)))}</div>'
+    return html(Picture(name, caption, alt, render(figure)))

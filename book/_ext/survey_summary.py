@@ -4,6 +4,7 @@ survey.cohorts.pima             one cohort: its words from cohorts.toml, its sco
 survey.network                  a contrast: `pools` by group of cohorts, and the names that are `ahead`, `behind`, ...
 survey.calibration.regression   a model's calibration over the yes/no and survival cohorts
 survey.curves.cardio[2000]      a point on a learning curve
+survey.tenfold_gains            on each curve, what regression gains from 200 patients to 2,000
 """
 
 import tomllib
@@ -42,7 +43,10 @@ GROUPS: dict[str, tuple[str, Callable[[Cohort], bool]]] = {
     "middle": (f"{SMALL:,} to {LARGE:,}", lambda cohort: SMALL <= cohort["rows"] <= LARGE),
     "large": (f"Over {LARGE:,}", lambda cohort: cohort["rows"] > LARGE),
     "without_cardio": ("Without the largest table", lambda cohort: cohort["name"] != "cardio"),
-    "without_circular": ("Without three circular diagnoses", lambda cohort: cohort["name"] not in CIRCULAR),
+    "without_circular": (
+        "Without three diagnoses that may rest on the inputs",
+        lambda cohort: cohort["name"] not in CIRCULAR,
+    ),
 }
 GOOD_SLOPES = (0.8, 1.25)
 
@@ -57,6 +61,7 @@ def summarise(results: dict[str, Any], recipes: dict[str, Any]) -> dict[str, Any
     cohorts = {name: _cohort(name, found, recipes[name]) for name, found in results["cohorts"].items()}
     every = sorted(cohorts.values(), key=lambda cohort: -cohort["rows"])
     ranked = [cohort for cohort in every if cohort["metric"] != "mae"]
+    curves = {name: {point["rows"]: point for point in curve["points"]} for name, curve in results["curves"].items()}
     return {
         "cohorts": {cohort["name"]: cohort for cohort in every},
         "count": len(every),
@@ -66,9 +71,9 @@ def summarise(results: dict[str, Any], recipes: dict[str, Any]) -> dict[str, Any
         "error_margin": ERROR_MARGIN,
         **{contrast: _contrast(contrast, every, ranked) for contrast in CONTRASTS},
         "calibration": {model: _calibration(model, ranked) for model in MODELS},
-        "curves": {
-            name: {point["rows"]: point for point in curve["points"]} for name, curve in results["curves"].items()
-        },
+        "good_slopes": GOOD_SLOPES,
+        "curves": curves,
+        "tenfold_gains": [at[2000]["scores"]["regression"] - at[200]["scores"]["regression"] for at in curves.values()],
     }
 
 
@@ -80,6 +85,7 @@ def _cohort(name: str, found: Cohort, recipe: dict[str, Any]) -> Cohort:
             more, error = lead[contrast], found["scores"][against]["mae"].estimate
             lead[contrast] = Interval(-more.estimate / error, -more.high / error, -more.low / error)
     words = {key: recipe.get(key, "") for key in ("title", "predicts", "credit", "caution")}
+    words["unit"] = recipe["spec"]["outcome"].get("unit")
     return found | words | {"name": name, "lead": lead, "margin": ERROR_MARGIN if amount else RANK_MARGIN}
 
 
@@ -102,6 +108,11 @@ def _contrast(contrast: str, every: list[Cohort], ranked: list[Cohort]) -> dict[
         "firmly_behind": [name for name in behind if name in firm],
         "equivalent": where(lambda lead, margin: -margin <= lead.low and lead.high <= margin),
         "gain_ruled_out": where(lambda lead, margin: lead.high <= margin),
+        "undecided": [
+            cohort
+            for cohort in every
+            if cohort["lead"][contrast].low <= cohort["margin"] < cohort["lead"][contrast].high
+        ],
         "gain_shown": where(lambda lead, margin: lead.low > margin),
     }
 

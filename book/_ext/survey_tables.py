@@ -29,7 +29,8 @@ def contrasts() -> str:
         rows.append([label, show(found["pools"]["all"].mean, "+.3f"), *counts])
     caption = (
         "Four comparisons. The pooled difference is in AUC or C, with its 95% interval. Wins and losses are the first "
-        "model's, among all fifty cohorts; in brackets are those that remain after allowing for fifty comparisons."
+        "model's, among all fifty cohorts; in brackets are those that remain after allowing for fifty comparisons. "
+        "Each row counts the cohorts by their precision in that comparison, so the pooled differences do not add up."
     )
     return _table("contrasts", caption, ["Models", "Pooled", "Wins", "Losses"], rows)
 
@@ -71,20 +72,21 @@ def cohorts() -> str:
         rows.append(
             [
                 f"{cohort['title']}: {cohort['predicts']}. {size}{cohort['inputs']} inputs",
-                f"{metric.label} {score}",
+                f"{metric.label} {score}" + (f" {cohort['unit']}" if amount else ""),
                 show(cohort["lead"]["network"], "+.1%" if amount else "+.3f"),
             ]
         )
     caption = (
         "Every cohort's result. The score is that of regression with splines, and the lead has its 95% interval. For "
-        "an amount, the lead is the share of the mean absolute error (MAE) that the network saves."
+        "an amount, the lead is the share of the mean absolute error (MAE) that the network saves. Events are "
+        "patients with the rarer outcome or, for survival, with the event by the horizon."
     )
     return _table("cohorts", caption, ["Cohort and outcome", "Score", "Network's lead"], rows)
 
 
 def credits() -> str:
-    rows = [[cohort["title"], cohort["credit"], cohort["caution"] or "–"] for cohort in _by_title()]
-    return _table("credits", "Whose data these are, and what to bear in mind.", ["Cohort", "Credit", "Caution"], rows)
+    rows = [[f"{cohort['title']}: {cohort['credit']}", cohort["caution"] or "–"] for cohort in _by_title()]
+    return _table("credits", "Whose data these are, and what to bear in mind.", ["Cohort and credit", "Caution"], rows)
 
 
 def _by_title() -> list[dict[str, Any]]:

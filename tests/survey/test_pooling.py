@@ -38,6 +38,16 @@ def test_the_prediction_interval_holds_95_percent_of_true_differences(rng):
     assert np.mean(held) == pytest.approx(0.95, abs=0.02)
 
 
+def test_two_models_that_are_the_same_count_for_nothing():
+    others, same = intervals([0.01, 0.02, 0.09], [0.02, 0.01, 0.02]), Interval(0, 0, 0)
+    assert pool([same, *others]) == pool(others)
+    assert survive_holm([same, *others]) == [False, False, False, True]
+
+
+def test_the_most_precise_cohort_has_the_largest_share():
+    assert pool(intervals([0.01] * 3, [0.01, 0.02, 0.02])).largest_share == pytest.approx(4 / 6)
+
+
 def test_holm_steps_down_on_both_sides():
     p_values = np.array([0.04, 0.012, 0.016, 0.03])  # against 0.05 over 1, 4, 3 and 2
     values = stats.norm.isf(p_values / 2) * [1, 1, -1, 1]

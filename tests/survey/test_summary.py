@@ -38,3 +38,4 @@ def test_wins_and_losses(planted):
     assert (network["firmly_ahead"], network["firmly_behind"]) == (["pima", "liver"], ["lung"])
     assert network["gain_shown"] == ["pima", "liver"]
     assert (len(network["equivalent"]), len(network["gain_ruled_out"])) == (46, 47)
+    assert [cohort["name"] for cohort in network["undecided"]] == ["icu"]
