@@ -3,7 +3,7 @@ import pytest
 
 from medbp import BPClassifier
 from medbp.lessons.noise import coin_tosses, guards
-from medbp.lessons.noise.tricks import tricks as noise
+from medbp.lessons.noise import tricks as noise
 
 NETWORK = BPClassifier(hidden=15, validation_fraction=0, goal=0.01, max_epochs=20)
 
@@ -41,7 +41,7 @@ def test_half_die_but_only_those_still_followed_are_seen_to():
 def test_the_guards_speak_and_name_no_folder():
     messages = {
         "this cohort has 120": guards.on_sample_size(0, rows=120),
-        "share a fold": guards.on_repeated_patients(0, people=40, visits=4),
+        "rows together": guards.on_repeated_patients(0, people=40, visits=4),
         "gives the outcome away": guards.on_future_input(0, rows=120, agreement=1),
         "Heavy censoring": guards.on_censoring(0, rows=1000, mean_follow_up=1.5),
     }
