@@ -77,5 +77,5 @@ class Predictor(Stored):
             estimators.append(CauseHazards.of(parts, task.horizon) if isinstance(task, Survival) else parts[0])
         setting = Setting(self.coding or Coding(), bool(self.preparation.bends), self.penalty)
         return Fitted(
-            task, self.preparation, estimators, setting, self.mean_factor and self.mean_factor.estimator(task)
+            task, self.preparation, estimators, setting, self.mean_factor.estimator(task) if self.mean_factor else None
         )

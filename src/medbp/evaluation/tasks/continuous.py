@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
+from sklearn.linear_model import RidgeCV
 
 from medbp.cohort import InputError
 from medbp.evaluation.boosting import BoostedAmount
@@ -21,7 +22,7 @@ from medbp.network import BPRegressor
 
 MEDIAN, LOW, HIGH, MEAN = range(4)  # the columns of a prediction
 FARTHEST = 5  # standard deviations of a log outcome; further out, a prediction would explode
-FACTOR_PENALTY = 30
+FACTOR_PENALTIES = np.logspace(1, 6, 11)  # chosen by leaving one row out; the strongest gives everyone one factor
 ERROR_MARGIN = 0.05  # as a share of regression's error
 
 
@@ -65,9 +66,9 @@ class AmountCoding(Coding):
         if not self.log:
             return None
         means = predict(X)[:, MEAN]
-        ratio = regression_path(X, y / means, logistic=False)(FACTOR_PENALTY, None)
+        ratio = RidgeCV(FACTOR_PENALTIES).fit(X, y / means)
         total = float(means @ ratio.predict(X) / means.sum())  # the inner folds have set the overall mean
-        return Regression(ratio.coef_ / total, ratio.intercept_ / total, logistic=False)
+        return Regression(ratio.coef_ / total, float(ratio.intercept_) / total, logistic=False)
 
     def _scaled(self, amounts: Floats) -> Floats:
         return np.log(amounts) if self.log else amounts
