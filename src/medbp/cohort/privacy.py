@@ -18,7 +18,7 @@ _BLANKED = N_("Categories of fewer than {fewest} patients ({count:,} in all) wer
 
 
 def count_patients(groups: NDArray[np.int64]) -> int:
-    return len(np.unique(groups))
+    return len(pd.unique(groups))
 
 
 def patients_per_level(codes: NDArray[np.integer], groups: NDArray[np.int64], levels: int) -> NDArray[np.intp]:

@@ -9,7 +9,7 @@ from medbp.cohort import Cohort
 from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
 from medbp.cohort.sample_size import minimum_sample_size, weights_against_events
 from medbp.language import _, joined
-from medbp.metrics.arrays import Ints, Mask
+from medbp.metrics.arrays import Floats, Ints, Mask
 from medbp.tables.words import truth
 
 INDENT = "\N{EM SPACE}"
@@ -114,15 +114,15 @@ class _Cells:
 
     def quartiles(self, column: pd.Series) -> list[str]:
         """Each figure needs five patients on either side of it, or it would be as good as their own values."""
+        values = column.to_numpy(float)
         low, high = column.quantile([0.25, 0.75])
         figures = 4 if 0 < 100 * (high - low) < abs(high) else 3  # three would turn the year 2016 into 2020
-        cells = []
-        for part in self.parts:
-            rows = part & column.notna().to_numpy()
-            patients = count_patients(self.groups[rows])
-            median, lower, upper = (
-                f"{float(f'{each:.{figures}g}'):,.12g}" for each in column[rows].quantile([0.5, 0.25, 0.75])
-            )
-            whole = f"{median} [{lower}, {upper}]" if patients >= 4 * self.least else median
-            cells.append(whole if patients >= max(2 * self.least, 1) else "–")
-        return cells
+        return [self._quartiles(values, part & ~np.isnan(values), figures) for part in self.parts]
+
+    def _quartiles(self, values: Floats, rows: Mask, figures: int) -> str:
+        patients = count_patients(self.groups[rows])
+        if patients < max(2 * self.least, 1):
+            return "–"
+        quartiles = np.quantile(values[rows], [0.5, 0.25, 0.75])
+        median, lower, upper = (f"{float(f'{each:.{figures}g}'):,.12g}" for each in quartiles)
+        return f"{median} [{lower}, {upper}]" if patients >= 4 * self.least else median

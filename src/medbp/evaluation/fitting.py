@@ -68,7 +68,7 @@ class Fitter:
         self.task, self.X, self.y, self.groups, self.seed = task, X, y, groups, seed
         self.rows = np.arange(len(y)) if train is None else np.flatnonzero(train)
         self._preparations: dict[tuple[object, ...], tuple[Estimator, Floats]] = {}
-        self._searches: dict[tuple[object, ...], list[tuple[float, Setting]]] = {}
+        self._searches: dict[tuple[object, ...], tuple[float, Setting]] = {}
 
     def fit(self, recipe: Recipe) -> Fitted:
         codings = self.task.codings(self.y[self.rows], tuned=bool(recipe.penalised))
@@ -77,7 +77,7 @@ class Fitter:
             shapes = [replace(recipe, bends=False)]
             if recipe.bends and self._widths(recipe) != self._widths(shapes[0]):  # some input can bend
                 shapes.append(recipe)
-            tried = [trial for shape in shapes for coding in codings for trial in self._search(shape, coding)]
+            tried = [self._search(shape, coding) for shape in shapes for coding in codings]
             setting = min(tried, key=lambda trial: trial[0])[1]
         preparation, prepared = self._prepare(replace(recipe, bends=setting.bends), self.rows)
         fit_at = self._path(recipe, setting, prepared, self.rows)
@@ -100,12 +100,12 @@ class Fitter:
         X, y = self.X[rows], self.y[rows]
         return y, self.task.loss_of(self.task.for_scoring(X, y, self.groups[rows])(X, y))
 
-    def _search(self, recipe: Recipe, coding: Coding) -> list[tuple[float, Setting]]:
-        """Each penalty that was tried, with its loss in the inner folds."""
+    def _search(self, recipe: Recipe, coding: Coding) -> tuple[float, Setting]:
+        """The least loss in the inner folds, and the setting that gave it."""
         key = (recipe.penalised, recipe.estimator, id(recipe.target), *_preparing(recipe), coding)
         if key in self._searches:
             return self._searches[key]
-        tried = self._searches[key] = []
+        tried: list[tuple[float, float | None, Floats]] = []
         y, loss_of = self._scoring
         folds = []
         for train, held_out in self._inner_folds:
@@ -120,11 +120,13 @@ class Fitter:
                 return None
             predictions = np.concatenate(held_out)
             loss = float(loss_of(predictions).mean())
-            tried.append((loss, Setting(coding.corrected(y, predictions), recipe.bends, penalty)))
+            tried.append((loss, penalty, predictions))
             return loss
 
         search_penalties(loss_at) if recipe.penalised else loss_at(None)
-        return tried
+        loss, penalty, predictions = min(tried, key=lambda trial: trial[0])
+        self._searches[key] = loss, Setting(coding.corrected(y, predictions), recipe.bends, penalty)
+        return self._searches[key]
 
     def _widths(self, recipe: Recipe) -> list[int]:
         return [self._prepare(recipe, train)[1].shape[1] for train, _ in self._inner_folds]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
 
 from medbp.metrics.arrays import Floats, Ints
 
@@ -61,15 +61,17 @@ def cox(X: Floats, y: Floats, groups: Ints) -> Fit:
     first = np.searchsorted(time, time[failed])  # for each event, the first row at risk, which is its first tie
     tied = np.bincount(first)[first]
     left = (failed - first) / tied
-
-    def at_risk(values: Floats) -> Floats:
-        remaining = np.vstack([np.cumsum(values[::-1], axis=0)[::-1], np.zeros(values.shape[1])])
-        return np.asarray(remaining[first] - left[:, None] * (remaining[first] - remaining[first + tied]))
+    # Risk sets begin only where a tie begins or ends, so the rows between those edges are summed first.
+    edges = np.unique(np.concatenate([[0, len(X)], first, first + tied]))
+    with_ties, without_ties = np.searchsorted(edges, [first, first + tied])
+    one_and_inputs = np.column_stack([np.ones(len(X)), X])
 
     def expected(coefficients: Floats) -> tuple[Floats, Floats, Floats]:
-        relative = np.exp((X @ coefficients).clip(-200, 200))[:, None]
-        total = at_risk(relative)
-        return relative[:, 0], total[:, 0], at_risk(relative * X) / total
+        relative = np.exp((X @ coefficients).clip(-200, 200))
+        sums = sparse.csr_array((relative, np.arange(len(X)), edges)) @ one_and_inputs
+        remaining = np.vstack([np.cumsum(sums[::-1], axis=0)[::-1], np.zeros(sums.shape[1])])
+        at_risk = remaining[with_ties] - left[:, None] * (remaining[with_ties] - remaining[without_ties])
+        return relative, at_risk[:, 0], at_risk[:, 1:] / at_risk[:, :1]
 
     def at(coefficients: Floats) -> tuple[float, Floats, Floats]:
         relative, total, means = expected(coefficients)
