@@ -52,6 +52,9 @@ def test_logistic_regression_on_wisconsin():
     v1_to_v9 += [0.383024572, 0.447187920, 0.213030682, 0.534835631]
     assert fit.rows == 683
     assert log_effects(fit)[[6, 7, 0, 1, 2, 3, 4, 5, 8]] == pytest.approx(v1_to_v9, abs=1e-7)
+    X = cohort.X[known]
+    fast = Diagnosis().regression((X - X.mean(axis=0)) / X.std(axis=0), cohort.y[known])(0, None).coef_ / X.std(axis=0)
+    assert fast[[6, 7, 0, 1, 2, 3, 4, 5, 8]] == pytest.approx(v1_to_v9, abs=1e-4)
 
 
 def test_efron_ties_on_therneaus_six_rows():

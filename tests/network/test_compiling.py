@@ -61,10 +61,11 @@ def test_compile_kernels_reaches_every_kernel():
 import gc, numba, medbp.network
 medbp.network.compile_kernels(lambda: None)
 kernels = [k for k in gc.get_objects() if isinstance(k, numba.core.dispatcher.Dispatcher) and k.stats.cache_path]
-print(sorted({len(k.signatures) for k in kernels}))
+print({k.__name__: len(k.signatures) for k in kernels if len(k.signatures) != 1})
 """
     compile_kernels(lambda: None)  # so that the other process has only to read the cache
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[1]"
+    in_both_precisions = "{'mean_loss': 2}"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == in_both_precisions
 
 
 def test_no_use_needs_another_compilation():
