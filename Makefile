@@ -115,7 +115,7 @@ build/peers/.ready: benchmarks/requirements.txt | $(READY)
 
 benchmark: build/peers/.ready $(BOOK)
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python benchmarks/trainers.py build/peers/bin/python
-	$(BIN)/python benchmarks/steps.py
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python benchmarks/comparison.py
 	$(BIN)/python benchmarks/commands.py
 
 lock: $(READY)

@@ -6,6 +6,8 @@ import subprocess
 import tempfile
 import time
 from contextlib import suppress
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -15,16 +17,13 @@ import pyreadstat
 from trainers import processor
 
 ROOT = Path(__file__).parents[1]
-DIAGNOSIS = 'column = "diagnosis"\npositive = "yes"'
-OUTCOMES = {
-    "breast": DIAGNOSIS,
-    "bladder": DIAGNOSIS,
-    "diabetes": DIAGNOSIS,
+OUTCOMES = {  # one study for each kind of outcome
+    "breast": 'column = "diagnosis"\npositive = "yes"',
     "pathway": 'column = "stay"',
     "colorectal": 'time = "days"\nevent = "died"\nevent_value = 1\nunit = "days"\nhorizon = 1826\n'
     '[recurrence]\ntime = "recurrence_days"\nevent = "recurred"\nevent_value = 1',
 }
-SHAPES = [(1_000, 15), (10_000, 30), (100_000, 30)]
+SMALL, MEDIUM, LARGE = (1_000, 15), (10_000, 30), (100_000, 30)  # rows and inputs
 WRITERS = {
     "csv": lambda table, path: table.to_csv(path, index=False),
     "xlsx": lambda table, path: table.to_excel(path, index=False),
@@ -85,25 +84,48 @@ def measure(*command: str | Path) -> dict[str, float]:
     return found
 
 
+def write_table(folder: Path, rows: int, inputs: int, suffix: str = "csv") -> Path:
+    path = folder / f"{rows}x{inputs}.{suffix}"
+    if not path.exists():
+        WRITERS[suffix](patients(rows, inputs), path)
+    return path
+
+
+def time_run(folder: Path, study: str, shape: tuple[int, int], *options: str) -> dict[str, float]:
+    spec = write_spec(write_table(folder, *shape), study, shape[1])
+    return measure("medbp", "run", spec, "--out", folder / study, *options)
+
+
+def time_checks(folder: Path) -> dict[str, dict]:
+    timings = {suffix: {} for suffix in WRITERS}
+    for suffix, (rows, inputs) in [*product(WRITERS, (SMALL, MEDIUM)), ("csv", LARGE)]:
+        spec = write_spec(write_table(folder, rows, inputs, suffix), "breast", inputs)
+        timings[suffix][rows] = measure("medbp", "check", spec)
+    return timings
+
+
 def time_medbp(folder: Path) -> dict[str, dict]:
-    check, run, predict = {}, {study: {} for study in OUTCOMES}, {}
-    for rows, inputs in SHAPES:
-        table = patients(rows, inputs)
-        for suffix, write in WRITERS.items():
-            write(table, folder / f"table.{suffix}")
-            spec = write_spec(folder / f"table.{suffix}", "breast", inputs)
-            check.setdefault(suffix, {})[rows] = measure("medbp", "check", spec)
-        for study in OUTCOMES:
-            command = ("medbp", "run", write_spec(folder / "table.csv", study, inputs), "--out", folder / study)
-            if (rows, inputs) == SHAPES[0]:
-                run[study]["quick"] = measure(*command, "--quick")
-            run[study][rows] = measure(*command)
-    patients(1_000_000, SHAPES[-1][1]).to_csv(folder / "new.csv", index=False)
-    for study in ("breast", "pathway", "colorectal"):
-        predict[study] = measure(
-            "medbp", "predict", folder / study / "model.json", folder / "new.csv", "-o", folder / "out.csv"
-        )
-    return {"help": measure("medbp", "--help"), "check": check, "run": run, "predict": predict}
+    """`validate` and `predict` take the models of the run before them."""
+    wide = {inputs: time_run(folder, "breast", (300, inputs), "--quick") for inputs in (500, 2_000)}
+    run, validate, others = {}, {}, write_table(folder, MEDIUM[0], SMALL[1])
+    for study in OUTCOMES:
+        run[study] = {"quick": time_run(folder, study, SMALL, "--quick"), SMALL[0]: time_run(folder, study, SMALL)}
+        model, out = folder / study / "model.json", folder / f"{study}-validated"
+        validate[study] = measure("medbp", "validate", model, others, "--out", out)
+    run["breast"][LARGE[0]] = time_run(folder, "breast", LARGE)
+
+    header, rows = write_table(folder, *LARGE).read_text().split("\n", 1)
+    (folder / "million.csv").write_text(f"{header}\n{rows * 10}")
+    predict = partial(measure, "medbp", "predict", folder / "breast/model.json")
+    return {
+        "help": measure("medbp", "--help"),
+        "check": time_checks(folder),
+        "run": run,
+        "wide": wide,
+        "validate": validate,
+        "predict": {"breast": predict(folder / "million.csv", "-o", folder / "out.csv")},
+        "predict_xlsx": {"breast": predict(write_table(folder, *MEDIUM), "-o", folder / "out.xlsx")},
+    }
 
 
 def time_make() -> dict[str, dict]:
@@ -112,7 +134,7 @@ def time_make() -> dict[str, dict]:
         if edited:
             (ROOT / edited).touch()
         timings[name] = measure("make", "reproduce")
-    return timings | {"test": measure("make", "test")}
+    return timings | {"pdf": measure("make", "pdf")}
 
 
 def main() -> None:

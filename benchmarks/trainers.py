@@ -1,9 +1,10 @@
 """Time medbp's trainers beside their peers, on one thread each, and write trainers.json.
 
-    python benchmarks/trainers.py [PYTHON]
+    python benchmarks/trainers.py [PYTHON [WORKLOAD ...]]
 
 PYTHON is an interpreter that has requirements.txt installed; the default is this one. A peer that it lacks
-is skipped. Every ratio is a peer's CPU time over medbp's, so above 1 medbp is faster.
+is skipped. If workloads are named, the others keep their figures. Every ratio is a peer's CPU time over medbp's,
+so above 1 medbp is faster.
 """
 
 import json
@@ -24,6 +25,7 @@ from threadpoolctl import threadpool_limits
 from workloads import WORKLOADS
 
 HERE = Path(__file__).parent
+RESULTS = HERE / "trainers.json"
 ROUNDS = 5
 PEERS = ["sklearn", "scipy", "optimistix", "torch", "jax"]  # jax is code written by hand, not a library's
 ONE_THREAD = {
@@ -135,7 +137,7 @@ def processor():
     return name[1] if name else platform.processor()
 
 
-def main(peer_python=sys.executable):
+def main(peer_python=sys.executable, *names):
     if hasattr(os, "sched_setaffinity"):  # XLA starts a thread for every core that it can see
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     os.environ.update(ONE_THREAD)
@@ -145,14 +147,20 @@ def main(peer_python=sys.executable):
     with ExitStack() as stack:
         contenders = {"medbp": Contender(sys.executable, "medbp", stack)}
         contenders |= {library: Contender(peer_python, library, stack) for library in PEERS}
-        results = [compare(workload, contenders) for workload in WORKLOADS]
+        about = {library: contender.about for library, contender in contenders.items()}
+        software = {
+            "python": platform.python_version(),
+            "versions": {library: found["versions"] for library, found in about.items() if "versions" in found},
+        }
+        kept = {each["name"]: each for each in json.loads(RESULTS.read_text())["workloads"]} if names else {}
+        results = [
+            kept[workload.name] if names and workload.name not in names else compare(workload, contenders) | software
+            for workload in WORKLOADS
+        ]
 
-    about = {library: contender.about for library, contender in contenders.items()}
     fits = [fit for result in results for fit in [{"library": "medbp", **result["medbp"]}, *result["peers"]]]
     report = {
         "hardware": {"processor": processor(), "machine": platform.machine(), "system": platform.system()},
-        "python": platform.python_version(),
-        "versions": {library: found["versions"] for library, found in about.items() if "versions" in found},
         "compile_seconds": compiling,
         "peak_mb": {fit["library"]: fit["peak_mb"] for fit in fits},
         "skipped": {library: found["skipped"] for library, found in about.items() if "skipped" in found},
@@ -164,7 +172,7 @@ def main(peer_python=sys.executable):
     print(f"First-use compilation: {compiling:.1f} s")
     for library, reason in report["skipped"].items():
         print(f"Skipped {library}: {reason}")
-    (HERE / "trainers.json").write_text(json.dumps(report, indent=1) + "\n")
+    RESULTS.write_text(json.dumps(report, indent=1) + "\n")
 
 
 if __name__ == "__main__":

@@ -71,6 +71,8 @@ UNTUNED = [
     Workload("U2", "untuned", "traingdx", (41, 13, 1), "tanh", 333, 500),
     Workload("U3", "untuned", "trainscg", (100, 50, 5), "logistic", 2000, 50),
     Workload("U4", "untuned", "lbfgs", (18, 9, 1), "tanh", 900, 100),
+    Workload("U5", "untuned", "lbfgs", (11, 8, 1), "tanh", 260, 200),
+    Workload("U6", "untuned", "lbfgs", (24, 8, 1), "tanh", 4000, 100),
 ]
 LARGE = [
     replace(workload, name=f"{workload.name} large", group="large", rows=100_000, epochs=epochs)

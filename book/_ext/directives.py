@@ -85,7 +85,9 @@ DIRECTIVES = {
     "survey-credits-table": showing(survey_tables.credits),
     "coverage-table": showing(measurements.coverage),
     "trainer-timings": showing(measurements.trainers),
-    "step-timings": showing(measurements.steps),
+    "comparison-timings": showing(measurements.comparison_times),
+    "comparison-scores": showing(measurements.comparison_scores),
+    "command-timings": showing(measurements.other_commands),
     "run-timings": showing(measurements.runs),
     "check-timings": showing(measurements.checks),
 }

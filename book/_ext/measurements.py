@@ -1,6 +1,7 @@
 """Tables of the committed measurements in benchmarks/: interval coverage and speed."""
 
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,21 @@ from medbp.report.blocks import Table
 from medbp.report.html import html
 
 LEAST_COVERAGE, MOST_FALSE_WINS = 0.93, 0.05
+METRIC_NAMES = {"auc": "AUC", "c_index": "C", "mae": "Absolute error"}
+COMMANDS = {
+    "wide": "medbp run --quick, 300 rows of {} inputs",
+    "validate": "medbp validate, 10,000 rows: {}",
+    "predict": "medbp predict, 1,000,000 rows to .csv: {}",
+    "predict_xlsx": "medbp predict, 10,000 rows to .xlsx: {}",
+    "make": "make {}",
+}
+VARIANTS = {
+    "2000": "2,000",
+    "source": "reproduce, every notebook, after install",
+    "prose": "reproduce, after editing a page",
+    "nothing": "reproduce, with nothing changed",
+    "pdf": "pdf, once the book is built",
+}
 
 
 def coverage() -> str:
@@ -39,45 +55,92 @@ def coverage() -> str:
     return _table(pd.DataFrame(rows, columns=columns), caption, formats=".0%")
 
 
+def comparison_times() -> str:
+    columns = {"seconds": "medbp, seconds", "peer_seconds": "scikit-learn, seconds", "ratio": "Times as fast"}
+    rows = [_workload(each) | {label: each[key] for key, label in columns.items()} for each in _compared()]
+    return _table(pd.DataFrame(rows), "Processor time for one comparison. Simulated data.", formats=".1f")
+
+
+def comparison_scores() -> str:
+    """Fails if medbp is clearly worse anywhere."""
+    rows = []
+    for each in _compared():
+        row = _workload(each) | {"Score": METRIC_NAMES[each["metric"]]}
+        for model, label in {"regression": "Regression", "tuned_network": "Network"}.items():
+            score, digits = each["scores"][model], 1 if each["metric"] == "mae" else 3
+            if score["difference"].low > 0 if each["metric"] == "mae" else score["difference"].high < 0:
+                raise ValueError(f"{model} scores clearly worse than its peer in {row}")
+            row[label] = f"{score['medbp']:.{digits}f} / {score['peer']:.{digits}f}"
+        rows.append(row)
+    caption = "Held-out scores: medbp's, then scikit-learn's. A lower error is better, as is a higher AUC or C."
+    return _table(pd.DataFrame(rows), f"{caption} Simulated data.", formats=".3f")
+
+
 def trainers() -> str:
     rows = []
     for workload in read_json(ROOT / "benchmarks/trainers.json")["workloads"]:
-        peer, shape = workload["fastest_library"] or {}, "\N{NON-BREAKING HYPHEN}".join(map(str, workload["sizes"]))
+        peer = workload["fastest_library"] or {}
         rows.append(
             {
-                "Workload": f"{workload['name']}: {workload['trainer']}, {shape}",
+                "Trainer": workload["trainer"],
+                "Layers": "\N{NON-BREAKING HYPHEN}".join(map(str, workload["sizes"]))
+                + "*" * (workload["group"] == "papers"),
                 "Rows": workload["rows"],
                 "medbp, ms": workload["medbp"]["ms"],
                 "Fastest library": peer.get("library"),
-                "Ratio per fit": peer.get("ratio"),
-                "Ratio to equal loss": peer.get("equal_loss_ratio"),
-                "Ratio to JAX by hand": (workload["jax"] or {}).get("ratio"),
+                "Same epochs": peer.get("ratio"),
+                "Same error": peer.get("equal_loss_ratio"),
+                "Python": workload["python"],
             }
         )
-    caption = "Each ratio is the peer's CPU time over ours: above 1, medbp is faster. Simulated data."
-    return _table(pd.DataFrame(rows), caption, formats=".1f")
-
-
-def steps() -> str:
-    table = pd.DataFrame(read_json(ROOT / "benchmarks/steps.json")).rename(columns=_rows_label)
-    table["100,000 over 10,000"] = table.iloc[:, -1] / table.iloc[:, -2]
-    caption = "CPU seconds for the steps of a survival study with 30 inputs, on one core. Simulated data."
-    return _table(table.rename_axis("Step"), caption, formats=".2f")
+    caption = (
+        "Milliseconds for one fit, and how many times as fast that is as the fastest other library. Below 1, the other "
+        "library wins. An asterisk marks a paper's network. Simulated data."
+    )
+    return _table(pd.DataFrame(rows).sort_values("Trainer", kind="stable"), caption, formats=".1f")
 
 
 def runs() -> str:
-    timings = pd.DataFrame(read_json(ROOT / "benchmarks/commands.json")["run"]).T
-    table = timings.map(lambda timing: timing["seconds"]).rename(columns=_rows_label)
-    for label, key in {"Peak MB": "mb", "Summed MB": "summed_mb"}.items():
-        table[label] = [max(timing[key] for timing in study) for study in timings.to_numpy()]
-    caption = "Seconds for medbp run, with 15 inputs at 1,000 rows and 30 beyond, and its most memory. Simulated data."
+    timings = _commands()["run"]
+    table = _seconds(timings)
+    table["Most memory, MB"] = [max(timing["mb"] for timing in study.values()) for study in timings.values()]
+    caption = "Seconds for medbp run, with 15 inputs at 1,000 rows and 30 beyond. A dash was not timed. Simulated data."
     return _table(table.rename_axis("Study"), caption, formats=".0f")
 
 
 def checks() -> str:
-    timings = pd.DataFrame(read_json(ROOT / "benchmarks/commands.json")["check"]).T
-    table = timings.map(lambda timing: timing["seconds"]).rename(columns=_rows_label)
-    return _table(table.rename_axis("Format"), "Seconds for medbp check.", formats=".1f")
+    return _table(_seconds(_commands()["check"]).rename_axis("Format"), "Seconds for medbp check.", formats=".1f")
+
+
+def other_commands() -> str:
+    timings = _commands()
+    rows = [("medbp --help", timings["help"])] + [
+        (label.format(VARIANTS.get(variant, variant)), timing)
+        for key, label in COMMANDS.items()
+        for variant, timing in timings.get(key, {}).items()
+    ]
+    table = pd.DataFrame(
+        [(label, timing["seconds"], timing["mb"]) for label, timing in rows], columns=["Command", "Seconds", "MB"]
+    )
+    return _table(table, "Time and memory of the other commands. The tables are simulated.", formats=".1f")
+
+
+def _compared() -> list[dict[str, Any]]:
+    return list(read_json(ROOT / "benchmarks/comparison.json")["workloads"])
+
+
+def _workload(measured: dict[str, Any]) -> dict[str, Any]:
+    outcome = measured["outcome"] + "*" * (measured["peer_folds"] == 1)
+    return {"Outcome": outcome, "Patients": measured["rows"], "Inputs": measured["inputs"]}
+
+
+def _commands() -> dict[str, Any]:
+    return dict(read_json(ROOT / "benchmarks/commands.json"))
+
+
+def _seconds(timings: dict[str, dict[str, dict[str, float]]]) -> pd.DataFrame:
+    seconds = [{_rows_label(rows): timing["seconds"] for rows, timing in each.items()} for each in timings.values()]
+    return pd.DataFrame(seconds, index=list(timings))
 
 
 def _rows_label(key: str) -> str:
