@@ -101,6 +101,8 @@ def compare(
         raise InputError(explain(error)) from None
     if len(spec.outcome.horizons) > 1:
         raise InputError("compare takes one horizon. Call it once for each.")
+    if spec.kind == "pathway" and spec.outcome.column in frame and frame[spec.outcome.column].nunique() == 2:
+        raise InputError('The outcome has two values. Name the one to predict, as in {"column": ..., "positive": 1}.')
     categories = [str(name) for name in frame.select_dtypes("category") if str(name) in spec.inputs]
     spec = spec.model_copy(update={"categorical": spec.categorical + categories})
 

@@ -15,7 +15,7 @@ from medbp.evaluation.parallel import use_cores
 from medbp.evaluation.saved_model import SavedModel
 from medbp.evaluation.tasks import Estimator, task_for
 from medbp.evaluation.validation import Validation, validate
-from medbp.language import speaking
+from medbp.language import _, speaking
 from medbp.papers import load_paper
 from medbp.papers.settings import checked_network, departures
 from medbp.report import patients, validated
@@ -103,7 +103,7 @@ class Replication(Page):
             subject = self._subject(endpoint)
             use = {"use": using_the_model(subject, validation.final)}
             for topic, blocks in (validated.sections(subject, findings) | use).items():
-                self._report[endpoint, topic] = self.draw(blocks, self.note)
+                self._report[endpoint, topic] = self.draw(blocks, self._data_note)
         return validation
 
     def _subject(self, endpoint: str) -> Subject:
@@ -151,9 +151,9 @@ class Replication(Page):
     def _report_files(self, settings: dict[str, Any]) -> dict[str, bytes]:
         """What is known at admission comes first: it is the forecast."""
         subjects = [self._subject(endpoint) for endpoint in ENDPOINTS if endpoint in self.validations]
-        opening = answer(subjects, self.quick)
+        opening = answer(subjects, self.quick) | ({_("Paper's network"): self._departures} if self._departures else {})
         self.record("answer", list(opening.values()))
-        self.add_to_report("methods", methods(subjects, self.paper.citation))
+        self.add_to_report("methods", methods(subjects, f"{self.paper.citation} {self._departures}".strip()))
         first, last = self._report["", "cohort"], self._report["", "methods"]
         middle = [
             block
@@ -169,8 +169,8 @@ class Replication(Page):
     def _replication(self, settings: dict[str, Any]) -> bytes:
         opening = {
             "The paper": self.paper.citation,
-            "This page": "It follows the paper's design, to show how that behaves. For how well a model would predict "
-            "for new patients, read report.html.",
+            "This page": "It shows how the paper's experiment behaves here. For how well a model would predict "
+            "for new patients, read report.html." + " This was a quick run, with few reruns." * self.quick,
         } | ({"Note": self.note} if self.note else {})
         title = f"The {self.paper.study} paper's experiment, rerun on this table"
         return html_page(Document.of(title, opening, self.blocks, json.dumps(settings, indent=2, ensure_ascii=False)))

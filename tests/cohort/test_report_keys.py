@@ -74,3 +74,15 @@ def test_a_second_hospital_may_have_another_case_mix_but_not_other_codes(load, p
     placed.loc[south, "stage"] = np.resize(["early", "late"], 80)
     with pytest.raises(InputError, match="coded differently"):
         load(placed, split=split)
+
+
+def test_bands_sort_by_their_numbers(load, people):
+    cohort = load(people.assign(stage=np.resize([">50", "20-50", "<=20"], 200)))
+    assert list(cohort.inputs["stage"].cat.categories) == ["<=20", "20-50", ">50"]
+
+
+def test_a_patient_listed_alive_and_again_dead_is_refused(load, people):
+    earlier = people[people["status"] == "dead"][:3].assign(status="alive", time=5)
+    with pytest.raises(InputError, match="both with and without the event"):
+        load(pd.concat([earlier, people]), "colorectal", patient="id")
+    assert len(load(pd.concat([earlier, people]), "colorectal", patient="id", repeated_rows="visits")) == 203

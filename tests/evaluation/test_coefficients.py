@@ -118,3 +118,12 @@ def test_a_reference_that_no_patient_has_yields_to_the_next(load, people):
     cohort = load(people, reference={"stage": "III"})
     lacking = replace(cohort, inputs=cohort.inputs.assign(stage=cohort.inputs["stage"].mask(people["stage"] == "III")))
     assert [table_2_schema(each).select(["stage"]).columns[0].levels[0] for each in (cohort, lacking)] == ["III", "I"]
+
+
+def test_a_treatment_is_adjusted_for_the_curve_of_its_confounder(rng):
+    nodes = rng.normal(size=4000)
+    treated = (nodes**2 - 1 + rng.logistic(size=4000) > 0) * 1.0
+    y = (0.7 * nodes**2 - 0.5 * treated - 1 + rng.logistic(size=4000) > 0) * 1.0
+    found = associations(Diagnosis(), y, nodes=nodes, treated=treated)
+    assert found.multivariable().table["effect"]["treated"].low > np.exp(-0.2)
+    assert np.log(found.everything().table["effect"]["treated"].estimate) == pytest.approx(-0.5, abs=0.15)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from medbp.cohort.checks.copies import check_one_fate
 from medbp.cohort.checks.enough import check_enough
 from medbp.cohort.checks.guards import (
     check_inputs,
@@ -23,7 +24,7 @@ from medbp.cohort.external import load_external, open_external
 from medbp.cohort.new_patients import read_new_patients
 from medbp.cohort.notes import cohort_notes
 from medbp.cohort.order_table import describe_orders, read_orders, unit_columns
-from medbp.cohort.patients import Codes
+from medbp.cohort.patients import Codes, patterns, value_codes
 from medbp.cohort.privacy import FEWEST_PATIENTS, blank_rare, pool_rare
 from medbp.cohort.rows import Rows, among, build, group_rows, usable_rows, with_recurrence
 from medbp.cohort.schema import Input, Schema
@@ -127,6 +128,10 @@ def _load(rows: Rows, test: Table | None, problems: Problems) -> Cohort:
                 check_enough(cohorts[-1], table.file, section)
 
     cohort, kept = cohorts[0], rows.of(rows.endpoints[0])
+    if spec.outcome.horizon and grouping.patient and cohort.patients < len(cohort):
+        with problems.noted():
+            alike = patterns([cohort.groups, *value_codes(cohort.inputs[name] for name in cohort.inputs)])
+            check_one_fate(spec, table.keep(kept), grouping.patient, alike, cohort.y[:, 1] == 1)
     leak = LeakTest(spec.kind, cohort.y, cohort.patients, len(inputs), spec.outcome.horizon)
     with problems.noted():
         used = among({name: columns[name] for name in predictors}, kept)

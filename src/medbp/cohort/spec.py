@@ -2,6 +2,7 @@
 
 import datetime
 import tomllib
+from collections.abc import Callable
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
@@ -32,8 +33,8 @@ MOST_HORIZONS, MOST_CUT_OFFS, MOST_BENCHMARKS = 5, 10, 5
 
 def _as_list(value: Any) -> Any:
     values = list(value) if isinstance(value, list | tuple) else [value]
-    if any(isinstance(each, bool) or each in values[:place] for place, each in enumerate(values)):
-        raise ValueError("give a number, or a list of different numbers.")
+    if any(isinstance(each, bool | str) or each in values[:place] for place, each in enumerate(values)):
+        raise ValueError("give a number, or a list of different numbers, without quotes or a unit.")
     return values
 
 
@@ -173,6 +174,14 @@ class Split(Section):
     test: Texts = []
     start: float | datetime.date | None = Field(default=None, alias="from")
 
+    @field_validator("start", mode="wrap")
+    @classmethod
+    def _explain_start(cls, given: Any, read: Callable[[Any], Any]) -> Any:
+        try:
+            return read(given)
+        except ValidationError:
+            raise ValueError("write from = 2019, or a date as from = 2019-07-01.") from None
+
     @model_validator(mode="after")
     def _has_one_rule(self) -> Self:
         if bool(self.test) == (self.start is not None):
@@ -283,7 +292,7 @@ class Spec(Reading):
         if self.split and self.external:
             raise ValueError('[split] and "external" both give a test set. Keep one.')
         if self.cut_offs and (self.kind == "pathway" or max(self.cut_offs) >= 1):
-            raise ValueError('"cut_offs" are risks between 0 and 1, such as 0.2 for 20%. An amount has none.')
+            raise ValueError('"cut_offs" need an outcome with a risk, and lie between 0 and 1: write 0.2 for 20%.')
         if self.recurrence:
             self.recurrence.require("survival", "recurrence")
         if not (self.inputs or self.symptoms or self.orders):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -97,7 +98,14 @@ class Associations:
             return self.multivariable()
         alone = [self._effects(self._pool(own), own) for own in self.inputs.values()]
         found = replace(self.multivariable(), univariable=pd.concat(alone))
-        return found if found.table.empty else replace(found, curves=self._curves())
+        if found.table.empty or not (curves := self._curves()):
+            return found
+        # A straight line through an input that bends would leave some of its confounding in the others' effects.
+        bends = [bend for bend in self._bends if self.frame.columns[bend.column] in curves]
+        adjusted = self._effects(self._pool(self._independent, bends), self._independent).drop(index=list(curves))
+        table = found.table.copy()
+        table.loc[adjusted.index, adjusted.columns] = adjusted
+        return replace(found, table=table, curves=curves)
 
     def multivariable(self) -> Coefficients:
         rows, width = self.frame.shape
@@ -123,7 +131,7 @@ class Associations:
             overall = min(table["ph_p"].min() * table["ph_p"].count(), 1)
         return replace(found, table=table, proportional_hazards_p=overall)
 
-    @property
+    @cached_property
     def _independent(self) -> Ints:
         """The columns that the intercept and the columns before them do not already give."""
         X = self.completed[0]
@@ -154,11 +162,12 @@ class Associations:
     def _effects(self, pooled: Pooled, columns: Ints) -> pd.DataFrame:
         frame = self.frame.iloc[:, columns]
         per = frame.apply(_step) if self.task.effect_is_ratio else pd.Series(1.0, frame.columns)
-        estimates = pooled.estimates(np.diag(per.to_numpy() / self.scale[columns]))
+        contrasts = np.eye(len(columns), len(pooled.fits[0].coefficients))  # any splines come last
+        estimates = pooled.estimates(contrasts * (per.to_numpy() / self.scale[columns])[:, np.newaxis])
         unusual = (self.groups[(column - column.median()).abs() > 0] for _name, column in frame.items())
         sound = np.array([count_patients(patients) >= FEWEST_PATIENTS for patients in unusual])
         if self.task.effect_is_ratio:
-            sound &= np.max([fit.model_errors for fit in pooled.fits], axis=0) < UNBOUNDED
+            sound &= np.max([fit.model_errors[: len(columns)] for fit in pooled.fits], axis=0) < UNBOUNDED
             sound &= estimates[2] - estimates[1] < np.log(WIDEST_RATIO)
         estimates[:, ~sound] = np.nan
         return pd.DataFrame({"effect": self._intervals(estimates), "per": per, "p": estimates[3]}, frame.columns)
@@ -167,10 +176,14 @@ class Associations:
         limits = np.exp(estimates[:3].clip(-700, 700)) if self.task.effect_is_ratio else estimates[:3]
         return [UNDEFINED if np.isnan(row[0]) else Interval(*row) for row in limits.T.tolist()]
 
+    @cached_property
+    def _bends(self) -> list[Bend]:
+        values = self.frame.to_numpy()
+        return [bend for at in self._independent.tolist() if (bend := Bend.fit(at, values[:, at], self.groups))]
+
     def _curves(self) -> dict[str, Curve]:
         """One model with a spline for every measurement."""
-        straight, values = self._independent, self.frame.to_numpy()
-        bends = [bend for column in straight.tolist() if (bend := Bend.fit(column, values[:, column], self.groups))]
+        straight, bends = self._independent, self._bends
         ends = np.cumsum([len(straight), *(len(bend.weights[0]) for bend in bends)])
         if self.task.effective_size(self.y) < LEAST_EVENTS_PER_CURVED_COLUMN * ends[-1] or not bends:
             self.notes += [_("There are too few patients to test whether an effect follows a curve.")] * bool(bends)

@@ -38,6 +38,7 @@ class Comparison:
     inflation: float = 1.0
     fitted: dict[str, list[Fitted]] = field(default_factory=dict)
     weighted_y: Floats | None = None
+    developed: Comparison | None = None  # for a test set, the cross-validation of the same models
 
     @property
     def outcomes(self) -> list[Floats]:

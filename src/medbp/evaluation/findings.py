@@ -113,7 +113,7 @@ def find(validation: Validation, seed: int) -> Findings:
     external = None
     if cohort.external and validation.external:
         further = [each.external for each in validation.further if each.external]
-        external = Performance.on(cohort.external, validation.external, further)
+        external = Performance.on(cohort.external, replace(validation.external, developed=comparison), further)
         external = replace(external, recommended=comparison.recommended)  # a test set chooses nothing
     return Findings.on(
         cohort,

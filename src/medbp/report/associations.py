@@ -41,7 +41,12 @@ def associations(subject: Subject, fit: Coefficients) -> Blocks:
             _("Univariable effects take one input at a time; multivariable effects are adjusted for all the others."),
             _("Missing values were imputed {times} times.", times=fit.imputations) if fit.imputations else "",
             kind.about_effects(),
-            _("† The effect follows a curve, which one number does not describe.") if fit.curves else "",
+            _(
+                "† The effect follows a curve, and this is only its average slope. The other inputs are adjusted for "
+                "the curve."
+            )
+            if fit.curves
+            else "",
             _("These are associations, and need not be causes."),
         )
         caption = joined(_("{title}.", title=title), legend)
@@ -97,6 +102,8 @@ def _table(subject: Subject, fit: Coefficients, lines: list[Line]) -> pd.DataFra
 
 def _proportional_hazards(subject: Subject, fit: Coefficients) -> str:
     p, worst = float(fit.proportional_hazards_p or 0), fit.table["ph_p"].idxmin()
+    schema = table_2_schema(subject.cohort)
+    source = schema.sources[schema.names.index(worst)]
     if p >= 0.05:
         return _(
             "Schoenfeld residuals show no clear change of any hazard ratio over time (corrected P: {p}).", p=p_value(p)
@@ -104,7 +111,7 @@ def _proportional_hazards(subject: Subject, fit: Coefficients) -> str:
     return _(
         "Schoenfeld residuals show that the hazard ratio of {input} changes over time (corrected P: {p}), so it is an "
         "average over follow-up.",
-        input=subject.cohort.spec.label(worst),
+        input=subject.cohort.spec.label(source) + worst.removeprefix(source),
         p=p_value(p),
     )
 

@@ -125,8 +125,14 @@ def _models(subject: Subject, found: Findings, citation: str) -> str:
             "resampled or weighted to balance the outcome.",
             folds=INNER_FOLDS,
         ): True,
+        _(
+            "The final penalties, on the sum of squared weights against the summed loss, were {regression:g} for "
+            "regression and {network:g} for the network.",
+            regression=found.penalties["regression"] or 0,
+            network=found.penalties["tuned_network"] or 0,
+        ): True,
         _("Penalties were chosen on a random subset of the training rows."): len(cohort) > MOST_TUNING_ROWS,
-        _("The preferred model was explained by SHAP values and by permutation importance."): True,
+        _("Inputs were ranked by SHAP values and by permutation importance."): True,
     }
     return joined(*(sentence for sentence, applies in sentences.items() if applies))
 

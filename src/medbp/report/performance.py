@@ -43,7 +43,17 @@ def summary(subject: Subject, title: str) -> Blocks:
     yield joined(verdict(found, subject.task), evidence(found, subject.task))
     rows = {model_label(model): _summary(subject, found, model) for model in found.models}
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis(_("Model"))
-    yield Table.of(subject.named("performance"), table, subject.caption(title, kind_of(subject).about_summary()))
+    yield Table.of(
+        subject.named("performance"),
+        table,
+        subject.caption(
+            title,
+            kind_of(subject).about_summary(),
+            _("An interval keeps a least width, set by the number of patients, even where two models agree.")
+            if subject.metric.scale == "rank"
+            else "",
+        ),
+    )
 
 
 def _summary(subject: Subject, contest: Contest, model: str) -> dict[str, str]:

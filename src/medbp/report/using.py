@@ -78,8 +78,8 @@ def _table(subject: Subject, causes: Sequence[list[Line]]) -> Table:
             "value or an unlisted category adds the coefficient of “missing” in place of that input's terms."
         ),
         _(
-            "A ridge penalty shrinks these coefficients to predict better, so they differ from the unpenalised effects "
-            "above."
+            "This model is built to predict, with a ridge penalty and its own curves, and for survival on follow-up "
+            "to the horizon. Its coefficients therefore differ from the adjusted effects above."
         ),
     )
     return Table.of(subject.named("equation"), frame, caption, DIGITS)

@@ -43,7 +43,8 @@ def _test(subject: Subject, found: Findings) -> Blocks:
         return
     tested = replace(subject, found=found.external, cohort=subject.cohort.external, tested=True)
     if found.external.inputs == found.inputs:
-        yield from on_test_set(tested)
+        heading, *blocks = on_test_set(tested)
+        yield from (heading, joined(_("{rows:,} rows.", rows=len(tested.cohort)), kind_of(tested).events()), *blocks)
         return
     # Other models than those of this report: they get their scores, and no figures to be taken for its own.
     yield Heading(subject.heading(_("Smaller models, on the test set")))
@@ -55,7 +56,9 @@ def _fitting(subject: Subject, found: Findings) -> Blocks:
     """What regression was free to do, and what that leaves for a network to find."""
     sentences = [
         _("Regression could follow a curve in each input if the training rows favoured that."),
-        _("Fitted to all rows, it chose curves.") if found.bends else _("Fitted to all rows, it chose straight lines."),
+        _("The final model has splines.")
+        if found.bends
+        else _("The final model has no splines, though it may have logarithms."),
     ]
     if straight := found.minus_regression.get(STRAIGHT):
         change = f"{straight:+{subject.metric.format}}"
@@ -76,7 +79,7 @@ def _fitting(subject: Subject, found: Findings) -> Blocks:
 
 def _importance(subject: Subject, found: Findings) -> Blocks:
     model, loss = model_label(found.recommended), _(subject.task.loss_name)
-    yield Heading(subject.heading(_("Which inputs the preferred model uses")))
+    yield Heading(subject.heading(_("Which inputs matter most")))
     yield Chart(
         subject.named("importance"),
         _importance_chart(subject, found),

@@ -68,7 +68,7 @@ def _add_table(word: Any, block: Table) -> None:
     caption = word.add_paragraph(_text(f"{block.number}\N{EM SPACE}{title}"), "Caption").paragraph_format
     caption.keep_with_next, caption.space_before, caption.space_after = True, Pt(10), Pt(3)
     lines = [[_text(cell) for cell in line] for line in (block.columns, *block.rows)]
-    if sum(_widths(lines)) > LETTERS_ACROSS:  # limits go under their estimate
+    if sum(_widths(lines)) > LETTERS_ACROSS - 10:  # limits go under their estimate
         lines = [
             ["\n".join(parts.groups()) if (parts := ESTIMATE.fullmatch(cell)) else cell for cell in line]
             for line in lines
@@ -93,11 +93,16 @@ def _add_table(word: Any, block: Table) -> None:
 
 
 def _widths(lines: list[list[str]]) -> list[int]:
-    """In letters, by each column's longest line. A heading may wrap between its words."""
-    return [
-        4 + max(min(display_width(part), 32) for part in [*heading.split(), *"\n".join(cells).split("\n")])
-        for heading, *cells in zip(*lines, strict=True)
-    ]
+    """In letters. Headings and first cells may wrap between their words, and do so sooner in a crowded table."""
+    for longest in (32, 20, 12):
+        widths = []
+        for place, (heading, *cells) in enumerate(zip(*lines, strict=True)):
+            whole = max(map(display_width, "\n".join(cells).split("\n")))
+            words = min(max(map(display_width, " ".join([heading, *cells]).split()), default=0), 16)
+            widths.append(4 + max(words, min(whole, 32 if place and whole < 24 else longest)))
+        if sum(widths) <= LETTERS_ACROSS:
+            break
+    return widths
 
 
 def _borders(element: str, **eighths_of_a_point: int) -> Any:

@@ -71,8 +71,8 @@ def truth(text: str) -> float | None:
 
 
 def natural_order(text: str) -> list[tuple[int, str]]:
-    """Sort key that puts no before yes, T2 before T10 and III before IV."""
-    key = {"no": "0", "yes": "1"}.get(meaning(text), meaning(text))
+    """Sort key that puts no before yes, T2 before T10, III before IV and <20 before 20-50."""
+    key = {"no": "0", "yes": "1"}.get(meaning(text), meaning(text)).lstrip("<>=≤≥ ")
     parts = re.findall(r"[0-9]{1,18}|[^0-9]+", key)
     return [(int(part), "") if part[0] in "0123456789" else (10**18, part) for part in parts] + [(-1, text)]
 

@@ -55,3 +55,16 @@ def _identifier(spec: Spec, distinct: Table) -> str | None:
         if fold(name) not in used and pc.count_distinct(cells).as_py() == len(distinct) >= FEWEST_ROWS
     )
     return next(patient_columns(distinct, distinct.names), None) or next(unique, None)
+
+
+def check_one_fate(
+    spec: Spec, table: Table, patient: str, same_patient_and_inputs: NDArray[np.int64], event: NDArray[np.bool_]
+) -> None:
+    """An export of follow-up can list a patient once as alive and again as dead."""
+    share = pd.Series(event).groupby(same_patient_and_inputs).transform("mean").to_numpy()
+    if spec.repeated_rows != "visits" and (both := (share > 0) & (share < 1)).any():
+        raise InputError(
+            f"The same {quoted(patient)}, with the same inputs, is listed both with and without the event in "
+            f"{which_rows(table, both)}, and would count twice. Keep each patient's last follow-up only or, if each "
+            f"row is an episode of its own, add at the top of the spec:\n  {spec_line('repeated_rows', 'visits')}"
+        )

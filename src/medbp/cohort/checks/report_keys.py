@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from medbp.cohort.cohort import Cohort
+from medbp.cohort.spec import Spec
 from medbp.tables.errors import InputError, listed, quoted, suggestion
 from medbp.tables.words import meaning
 
@@ -35,4 +36,6 @@ def _require(section: str, names: Iterable[str], known: Collection[str], what: s
     for name in names:
         if name not in known:
             advice = suggestion(name, known) or f" Choose from {listed(dict.fromkeys(known))}."
+            if name in Spec.model_fields:
+                advice = " If it is a key of the spec, move it above the first [section] heading."
             raise InputError(f"[{section}] names {quoted(name)}, which is not {what}.{advice}")

@@ -26,7 +26,8 @@ _PEOPLE_OR_NOTES = re.compile(
     r"|(医师|医生|护士|术者|联系人|备注)$"
 )
 _AFTERWARDS = re.compile(
-    r"\b(follow ?up|futime|survival|death|died|dead|vital status|censor(ed)?|recurrence|relapse|last contact)\b"
+    r"\b(follow ?up|futime|survival|death|died|dead|vital status|censor(ed)?|last contact)\b"
+    r"|\b(recur(red|rence)?|relapsed?)\b"
     r"|^(os|dfs|pfs|rfs|dss)( (time|days|months|years|status|event))?$|随访|生存|死亡|复发|结局|转归"
 )
 _EARLIER = re.compile(r"\b(family|history|previous|prior|baseline|predicted|expected|score|risk)\b|史|既往|术前|评分")

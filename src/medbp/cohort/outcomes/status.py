@@ -61,7 +61,10 @@ def read_status(table: Table, keys: Outcome, section: str, problems: Problems) -
         values.setdefault(key_of(text), _Value(Counter(), empty)).texts[text] += int(count)
     filled = [key for key, value in values.items() if not value.blank]
     if len(filled) > MOST_VALUES:
-        raise InputError(f"Column {quoted(name)} has {len(filled):,} values, so it is no status. Name another.")
+        raise InputError(
+            f"Column {quoted(name)} has {len(filled):,} values, so it is no status. Name another, or add a column "
+            "that says in a word or code what happened to each patient."
+        )
 
     codes: dict[str, int] = {}
     for code, role in enumerate(roles):

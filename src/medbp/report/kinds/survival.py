@@ -14,6 +14,7 @@ from medbp.metrics.intervals import Interval
 from medbp.report import patients
 from medbp.report.blocks import Blocks, Chart, Heading, Table, p_value
 from medbp.report.kinds.risk import RiskReport
+from medbp.report.style import model_label
 from medbp.report.survival_chart import survival_chart
 
 NOTABLE_BIAS = 0.05  # as a share of the overall risk
@@ -41,7 +42,11 @@ class SurvivalReport(RiskReport):
             share=found.prevalence,
         )
         return joined(
-            _("During follow-up, {events:,} had the event.", events=subject.cohort.events),
+            _(
+                "During follow-up, {events:,} had the event, {early:,} of them by the horizon.",
+                events=subject.cohort.events,
+                early=found.competing.events,
+            ),
             follow_up if np.isfinite(found.median_follow_up) else "",
             _("The overall {risk} was {share:.1%}.", risk=self.predicted(), share=found.competing.risk),
             weighted if abs(found.prevalence - found.competing.risk) > NOTABLE_BIAS * found.competing.risk else "",
@@ -111,8 +116,12 @@ class SurvivalReport(RiskReport):
         subject = self.subject
         curves = self._found.thirds[subject.found.recommended]
         names = {"low": _("Low risk"), "middle": _("Middle risk"), "high": _("High risk")}
-        title = _("Time to the event by thirds of the preferred model's predicted risk")
+        title = _("Time to the event by predicted risk: {model}", model=model_label(subject.found.recommended))
         yield Heading(subject.heading(_("Risk groups")))
+        low, high = self._found.bounds[subject.found.recommended]
+        yield _(
+            "Low risk is a predicted risk of up to {low:.1%}, and high risk one above {high:.1%}.", low=low, high=high
+        )
         if not subject.tested:  # each patient's group depends on the others' outcomes
             yield _(
                 "The log-rank test takes the groups as fixed in advance. These come from models trained on the same "
