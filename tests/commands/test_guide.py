@@ -6,6 +6,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+import pandas as pd
 from commands.hospital import command
 
 GUIDE = Path(__file__).parents[2] / "book/guide"
@@ -16,7 +17,8 @@ def test_the_worked_example(tmp_path):
     lines = re.findall(
         r"^(?:medbp|papermill) \S*[a-z] .*(?=\n```)", (GUIDE / "your-table.md").read_text(), re.MULTILINE
     )
-    assert len(lines) == 5
+    assert len(lines) == 6
+    pd.read_csv(GUIDE / "example.csv", header=1, dtype=str)[100:].to_excel(tmp_path / "later.xlsx", index=False)
     for line in lines:
         done = command(tmp_path, *shlex.split(line))
         assert done.returncode == 0, done.stderr

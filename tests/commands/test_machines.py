@@ -19,6 +19,7 @@ from medbp.cli import app
 from medbp.commands import run as runner
 from medbp.report.folder import shareable
 from medbp.report.style import new_figure, render
+from medbp.study_folders import PACKAGE
 
 MEDBP = Path(sys.executable).with_name("medbp")
 PARAMETERS = """# ---
@@ -135,7 +136,7 @@ def test_kernels_compile_where_nothing_can_be_cached():
     scope = {}
     exec("def double(x): return 2 * x", scope)  # Numba finds no place to cache a function that has no file
     assert kernel(scope["double"])(4) == 8
-    caching = [path.name for path in runner.PACKAGE.rglob("*.py") if "cache=True" in path.read_text()]
+    caching = [path.name for path in PACKAGE.rglob("*.py") if "cache=True" in path.read_text()]
     assert caching == ["compiling.py"]  # any other must use `kernel`
 
 

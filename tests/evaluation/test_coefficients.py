@@ -74,9 +74,12 @@ def test_odds_ratios_alone_and_adjusted_match_statsmodels(rng, copies):
     patients = np.repeat(np.arange(300), copies)
     cause = rng.normal(size=300)[patients]
     bystander, y = cause + rng.normal(size=len(cause)), (cause + rng.logistic(size=300)[patients] > 0) * 1.0
-    fit = associations(Diagnosis(), y, patients, cause=cause, bystander=bystander).everything()
+    found = associations(Diagnosis(), y, patients, cause=cause, bystander=bystander)
     how = {} if copies == 1 else {"cov_type": "cluster", "cov_kwds": {"groups": patients}}
-    for table, X in ((fit.univariable, bystander), (fit.table, np.column_stack([cause, bystander]))):
+    for table, X in (
+        (found.everything().univariable, bystander),
+        (found.multivariable().table, np.column_stack([cause, bystander])),
+    ):
         theirs = sm.GLM(y, sm.add_constant(X), sm.families.Binomial()).fit(**how)
         assert np.log(astuple(table["effect"]["bystander"])[1:]) == pytest.approx(theirs.conf_int()[-1], abs=1e-5)
         assert table["p"]["bystander"] == pytest.approx(theirs.pvalues[-1], rel=1e-3)

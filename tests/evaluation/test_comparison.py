@@ -45,11 +45,13 @@ def test_on_a_linear_truth_the_network_keeps_up_and_does_not_win():
 
 @pytest.mark.parametrize(("inputs", "copies", "select"), [(4, 1, None), (400, 1, Strongest(9)), (10, 4, None)])
 def test_no_model_learns_noise(inputs, copies, select):
-    X, y = planted(lambda X: 0, rows=120, inputs=inputs)
-    patients = np.repeat(np.arange(120), copies)
-    comparison = compare(X[patients], y[patients], groups=patients, select=select, all_four=inputs < 100)
-    for model in comparison.predictions:
-        assert comparison.main_score(model).low <= 0.5, model
+    """Over several tables, since one in forty has a pattern that passes for real."""
+    X, y = planted(lambda X: 0, rows=480, inputs=inputs)
+    patients, scores = np.repeat(np.arange(120), copies), []
+    for rows in patients + 120 * np.arange(4)[:, np.newaxis]:
+        comparison = compare(X[rows], y[rows], groups=patients, select=select, all_four=inputs < 100)
+        scores.append([comparison.main_score(model).estimate for model in comparison.predictions])
+    assert np.mean(scores, axis=0).max() < 0.6
 
 
 def test_a_linear_stay_is_predicted_near_the_best_possible_error():

@@ -19,4 +19,4 @@ def test_long_codes_stay_apart_and_years_are_cut_in_the_middle(tmp_path):
     predictions = dict.fromkeys(["regression", "tuned_network"], risk[np.newaxis])
     comparison = Comparison(Diagnosis(), y * 1.0, np.arange(rows), np.zeros((1, rows), dtype=int), predictions)
     found = by_subgroup(comparison, load_cohort(tmp_path / "study.toml"))["rows"].to_dict()
-    assert found == dict.fromkeys(["site: 3201001", "site: 3201002", "intake: up to 2014", "intake: over 2014"], 140)
+    assert found == dict.fromkeys(["site: 3201001", "site: 3201002", "intake: ≤ 2014", "intake: > 2014"], 140)

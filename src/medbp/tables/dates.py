@@ -62,7 +62,7 @@ def read_dates(table: Table, names: Sequence[str]) -> list[Dates]:
     for name, dates in zip(names, found, strict=True):  # 1900-01-01 under `missing`, however the file writes it
         stated = [possible_dates(code) for code in table.missing_codes(name)]
         placeholders = np.array([day.get("any") or day.get(order) for day in stated], "datetime64[D]")
-        dates.days[np.isin(dates.days, placeholders)] = np.datetime64("NaT")
+        dates.days[np.isin(dates.days, placeholders)] = np.datetime64("NaT", "D")
     return found
 
 

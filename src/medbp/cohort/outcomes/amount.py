@@ -46,7 +46,7 @@ class Amount(OutcomeKind):
 
     def patients_needed(self, cohort: Cohort, parameters: int) -> tuple[int, str]:
         needed = riley.continuous(riley.ASSUMED_SHARE, parameters, cohort.y.mean(), cohort.y.std(ddof=1))
-        return needed, f"R² = {riley.ASSUMED_SHARE}"
+        return needed, f"R^2 = {riley.ASSUMED_SHARE}"
 
     def effective_size(self, cohort: Cohort) -> str:
         return _(N_("{rows:,} stays") if cohort.spec.outcome.is_time else N_("{rows:,} rows"), rows=len(cohort))

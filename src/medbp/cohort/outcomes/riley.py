@@ -16,7 +16,7 @@ ASSUMED_SHARE = 0.15  # of the largest possible R², when nothing is known about
 
 
 def assumed_fit() -> str:
-    return _("{share:.0%} of the largest possible Cox-Snell R²", share=ASSUMED_SHARE)
+    return _("{share:.0%} of the largest possible Cox-Snell R-squared", share=ASSUMED_SHARE)
 
 
 def binary(r2: float, parameters: int, prevalence: float) -> int:
