@@ -102,7 +102,7 @@ def group_copies(table: Table, used: list[Codes]) -> Codes:
 
 
 def is_repeat(codes: Codes) -> NDArray[np.bool_]:
-    return np.asarray(pd.Series(codes).duplicated())
+    return np.array(pd.Series(codes).duplicated())
 
 
 def _copies(columns: list[Codes]) -> Codes:

@@ -15,8 +15,8 @@ from medbp.report.style import BLUE, PAPER, display_width, new_figure, shorten, 
 from medbp.report.subject import Subject
 
 MOST_LINES, MOST_LEVELS = 18, 12  # an A4 page holds no more
-FONT_SIZE = 8
-LETTER = 1.55  # the width of one in that size, in points of the scale
+FONT_SIZE = 9
+LETTER = 1.95  # the width of one in that size, in points of the scale
 LEFT, RIGHT = -44, 106
 Labels = list[tuple[float, str]]  # where each tick is, and what it reads
 
@@ -68,7 +68,7 @@ def level_name(level: str | float) -> str:
 
 
 def _line(axes: Axes, y: float, name: str, places: list[float], colour: str = PAPER) -> None:
-    axes.text(LEFT, y, wrapped(name, 21), va="center", fontsize=FONT_SIZE + 0.5, linespacing=1)
+    axes.text(LEFT, y, wrapped(name, 21), va="center", fontsize=FONT_SIZE, linespacing=1)
     axes.plot([min(places), max(places)], [y, y], color=colour, linewidth=1)
 
 
