@@ -110,5 +110,6 @@ def _apply_rule(claim: Claim, ours: Interval) -> tuple[bool | None, str]:
     bounds = {"value": value, "less": value - margin, "more": value + margin}
     rule = test.wording.format_map({name: number(bound, claim.format) for name, bound in bounds.items()})
     if margin:
-        rule += f" (we allow a margin of {number(margin, claim.format.removeprefix('+'))} around {number(value, claim.format)})"
+        allowed = number(margin, claim.format.removeprefix("+"))
+        rule += f" (we allow a margin of {allowed} around {number(value, claim.format)})"
     return True if test.holds(ours, value, margin) else False if test.fails(ours, value, margin) else None, rule
