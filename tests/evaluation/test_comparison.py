@@ -53,6 +53,11 @@ def test_no_model_learns_noise(inputs, copies, select):
         scores.append([comparison.main_score(model).estimate for model in comparison.predictions])
     assert np.mean(scores, axis=0).max() < 0.6
 
+    X, y = planted(lambda X: 0, rows=120, inputs=inputs)
+    comparison = compare(X[patients], y[patients], groups=patients, select=select, all_four=inputs < 100)
+    for model in comparison.predictions.keys() - {"boosting"}:  # boosting finds a chance pattern in this table
+        assert comparison.main_score(model).low <= 0.5, model
+
 
 def test_a_linear_stay_is_predicted_near_the_best_possible_error():
     rng = np.random.default_rng(0)

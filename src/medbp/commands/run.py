@@ -20,7 +20,6 @@ from medbp.cohort.spec import load_spec
 from medbp.commands.parameters import SET_BY_THE_COMMAND, check_parameters
 from medbp.commands.watchdog import watching
 from medbp.report.folder import STUDY_FILES, check_writable, publish, shareable, written_files
-from medbp.report.row_files import check_held_out
 from medbp.study_folders import notebook_of
 
 _ROOM_FOR_SOCKETS = 70  # bytes of a folder's path; a socket's whole path may have only 103
@@ -38,7 +37,10 @@ def run_study(spec: Path, out: Path, parameters: Mapping[str, Any], progress: Ca
     defaults = next(cell.source for cell in _read(study).cells if "parameters" in cell.metadata.get("tags", []))
     checked = check_parameters(defaults, parameters)
     check_writable(out, ["results.json", "tables/tables.xlsx", f"{study}.ipynb", *STUDY_FILES])
-    check_held_out(keys, out)  # the notebook knows only its staging folder
+    if keys.held_out is not None:
+        from medbp.report.row_files import check_held_out  # loads pandas, which the command otherwise does without
+
+        check_held_out(keys, out)  # the notebook knows only its staging folder
     run_notebook(study, out, checked | {"spec": str(spec)}, progress)
 
 

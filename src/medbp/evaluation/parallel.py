@@ -1,16 +1,12 @@
 """Many independent fits, on this machine's cores or on a Dask cluster, with identical results."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed, parallel_config
 
 from medbp.network import compile_kernels
 from medbp.network.threads import one_thread
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def use_cores(jobs: int = -1, scheduler: str = "") -> None:

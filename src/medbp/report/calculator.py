@@ -5,6 +5,7 @@ from typing import Any
 
 from medbp.cohort import Schema
 from medbp.cohort.schema import Input
+from medbp.evaluation.fitting import LEAST_MEAN_FACTOR
 from medbp.evaluation.models import RIVALS
 from medbp.evaluation.predictor import Predictor
 from medbp.evaluation.saved_model import NOTICE, Endpoint, SavedModel
@@ -34,6 +35,7 @@ def calculator(model: SavedModel, subjects: Mapping[str, Subject]) -> bytes:
         sections={name: _section(subjects[name], endpoint) for name, (_schema, endpoint) in endpoints.items()},
         endpoints={name: _endpoint(endpoint, schema, fields) for name, (schema, endpoint) in endpoints.items()},
         farthest=FARTHEST,
+        least_mean_factor=LEAST_MEAN_FACTOR,
         words={
             "how": _("Leave a field empty if its value is unknown. What you enter stays on this device."),
             "unknown": _("unknown"),

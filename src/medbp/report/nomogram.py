@@ -53,7 +53,7 @@ def nomogram(subject: Subject, equation: Equation, coding: Coding) -> Chart | st
     _numbers(axes, lines + 2.4, name[:1].upper() + name[1:], outcomes, BLUE, ends=False)
     caption = joined(
         _("{title}.", title=subject.heading(_("Nomogram of the regression"))),
-        _("Outcome: {outcome}.", outcome=subject.task.within(subject.outcome)),
+        subject.outcome_sentence,
         _(
             "Find each input's value on its line, and read its points on the top scale. Add them up, find the sum on "
             "the scale of total points, and read the prediction below it. An input whose effect turns continues on a "

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from IPython.display import display
 
@@ -11,8 +11,6 @@ from medbp.report.folder import check_writable, publish
 from medbp.report.formats import as_json, as_workbook
 from medbp.report.html import html
 from medbp.report.style import render
-
-Result = TypeVar("Result")
 
 
 class Page:
@@ -31,7 +29,7 @@ class Page:
     def blocks(self) -> list[Block]:
         return list(self._shown.values())
 
-    def record(self, path: str, result: Result) -> Result:
+    def record[Result](self, path: str, result: Result) -> Result:
         """Put a result in results.json, at a dotted path such as "published.reruns"."""
         *parents, key = path.split(".")
         branch = self.results

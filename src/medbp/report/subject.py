@@ -38,6 +38,11 @@ class Subject:
     def unit(self) -> str:
         return unit_name(self.cohort.spec)
 
+    @property
+    def outcome_sentence(self) -> str:
+        """What was predicted, and by when, for a caption."""
+        return _("Outcome: {outcome}.", outcome=self.task.within(self.outcome))
+
     def heading(self, title: str) -> str:
         """With what tells a second endpoint's headings from the first's."""
         which = [_("recurrence")] * (self.endpoint == "recurrence") + [_("test set")] * self.tested
@@ -48,8 +53,7 @@ class Subject:
     def caption(self, title: str, *legend: str) -> str:
         """A title, how to read the table or figure, and what was predicted for whom."""
         patients = _("Test set.") if self.tested else _("Each patient was held out of the model's training.")
-        outcome = _("Outcome: {outcome}.", outcome=self.task.within(self.outcome))
-        return joined(_("{title}.", title=self.heading(title)), *legend, outcome, patients)
+        return joined(_("{title}.", title=self.heading(title)), *legend, self.outcome_sentence, patients)
 
     def named(self, block: str) -> str:
         return "-".join([self.endpoint] * (self.endpoint != "outcome") + ["test"] * self.tested + [block])

@@ -71,7 +71,7 @@ def _table(subject: Subject, causes: Sequence[list[Line]]) -> Table:
         frame[heading] = [line[2] for line in lines]
     caption = joined(
         _("{title}.", title=subject.heading(_("The equation of the regression"))),
-        _("Outcome: {outcome}.", outcome=subject.task.within(subject.outcome)),
+        subject.outcome_sentence,
         _(
             "For a patient's score, add to the constant each term times its coefficient. x is the input in its own "
             "units; a value beyond a limit is replaced by that limit. A category adds its own coefficient. A missing "

@@ -62,7 +62,7 @@ function predict({ kind, absent, horizons }, name, values) {
     const each = model.starts.map(parts =>
       kind === "survival" ? incidence(parts.map(part => hazards(part, x, times)))
       : kind === "diagnosis" ? logistic(outputs(parts[0], x)[0]) : outputs(parts[0], x)[0]);
-    const factor = model.mean_factor ? Math.max(outputs(model.mean_factor, x)[0], 0.5) : 1;
+    const factor = model.mean_factor ? Math.max(outputs(model.mean_factor, x)[0], LEAST_MEAN_FACTOR) : 1;
     return { horizon, coding: model.coding, factor, value: sum(each) / each.length };
   });
   const [first] = found;
