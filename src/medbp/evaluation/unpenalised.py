@@ -7,8 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
+from medbp.evaluation.risk_sets import RiskSets, relative_hazard
 from medbp.metrics.arrays import Floats, Ints
 
 MOST_STEPS = 25  # under separation a coefficient grows by about one a step, for ever
@@ -56,37 +57,23 @@ def linear(X: Floats, y: Floats, groups: Ints) -> Fit:
 
 def cox(X: Floats, y: Floats, groups: Ints) -> Fit:
     """With Efron's ties. A competing event censors."""
-    order = np.lexsort((y[:, 1] != 1, y[:, 0]))  # by time, and at a tie the events first
-    X, time, failed = X[order], y[order, 0], np.flatnonzero(y[order, 1] == 1)
-    first = np.searchsorted(time, time[failed])  # for each event, the first row at risk, which is its first tie
-    tied = np.bincount(first)[first]
-    left = (failed - first) / tied
-    # Risk sets begin only where a tie begins or ends, so the rows between those edges are summed first.
-    edges = np.unique(np.concatenate([[0, len(X)], first, first + tied]))
-    with_ties, without_ties = np.searchsorted(edges, [first, first + tied])
-    one_and_inputs = np.column_stack([np.ones(len(X)), X])
+    risk_sets = RiskSets(y)
+    failed, ties = risk_sets.failed, risk_sets.time_index
 
-    def expected(coefficients: Floats) -> tuple[Floats, Floats, Floats]:
-        relative = np.exp((X @ coefficients).clip(-200, 200))
-        sums = sparse.csr_array((relative, np.arange(len(X)), edges)) @ one_and_inputs
-        remaining = np.vstack([np.cumsum(sums[::-1], axis=0)[::-1], np.zeros(sums.shape[1])])
-        at_risk = remaining[with_ties] - left[:, None] * (remaining[with_ties] - remaining[without_ties])
-        return relative, at_risk[:, 0], at_risk[:, 1:] / at_risk[:, :1]
+    def means_at_risk(relative: Floats) -> Floats:
+        return risk_sets.totals(X * relative[:, None]) / risk_sets.totals(relative)[:, None]
 
     def at(coefficients: Floats) -> tuple[float, Floats, Floats]:
-        relative, total, means = expected(coefficients)
-        exposure = np.cumsum(np.bincount(first, 1 / total, len(X)))
-        exposure[failed] -= np.bincount(first, left / total)[first]
-        information = X.T * (relative * exposure) @ X - means.T @ means
-        return np.log(relative[failed] / total).sum(), (X[failed] - means).sum(axis=0), information
+        relative = relative_hazard(X @ coefficients)
+        (loss, expected), means = risk_sets.loss_and_expected(relative), means_at_risk(relative)
+        return -loss, (risk_sets.event - expected) @ X, X.T * expected @ X - means.T @ means
 
     coefficients, covariance = _newton(at, X.shape[1])
-
     # Grambsch and Therneau's test: do the scaled Schoenfeld residuals follow the Kaplan-Meier estimate?
-    means = np.column_stack([np.bincount(first, column)[first] / tied for column in expected(coefficients)[2].T])
-    elapsed = 1 - np.cumprod(1 - 1 / (len(X) - failed))[np.searchsorted(first, first, side="right") - 1]
+    last_tie = np.searchsorted(ties, ties, side="right") - 1
+    elapsed = 1 - np.cumprod(1 - 1 / risk_sets.totals(np.ones(len(X))))[last_tie]
     elapsed -= elapsed.mean()
-    trend = elapsed @ (X[failed] - means) @ covariance
+    trend = elapsed @ (X[failed] - means_at_risk(relative_hazard(X @ coefficients))) @ covariance
     statistic = len(failed) * trend**2 / np.maximum(np.diag(covariance) * (elapsed @ elapsed), 1e-300)
     return Fit(coefficients, covariance, np.sqrt(np.diag(covariance)), hazards_test=special.chdtrc(1, statistic))
 
