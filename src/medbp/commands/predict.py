@@ -34,7 +34,9 @@ def predict_table(model_file: Path, table: Path, output: Path, **reading: str | 
     lines = [f"Wrote {len(patients):,} rows to {output}; {(flags != '').sum():,} have a flag in {added.columns[-1]}."]
     if unserved.any():
         lines.append(f"{unserved.sum():,} row(s) got no prediction, as they lack inputs that the model needs.")
-    lines += [_meaning(name, endpoint) for name, endpoint in model.endpoints.items() if endpoint.kind != "pathway"]
+    lines += [
+        _about_risks(name, each) for name, each in model.endpoints.items() if not each.task.has_prediction_interval
+    ]
     lines.append(_about_paper_network(model.endpoints["outcome"]))
     return "\n".join([*lines, *patients.notes, *filter(None, [model.data_note]), NOTICE])
 
@@ -48,7 +50,7 @@ def _about_paper_network(endpoint: Endpoint) -> str:
     )
 
 
-def _meaning(name: str, endpoint: Endpoint) -> str:
+def _about_risks(name: str, endpoint: Endpoint) -> str:
     task = endpoint.task
     if not isinstance(task, Survival):
         return f"A risk is the probability of {endpoint.positive}, at the training table's prevalence."

@@ -27,6 +27,13 @@ class RidgeCox(BaseEstimator):
     def __init__(self, penalty: float = 0.0) -> None:
         self.penalty = penalty
 
+    @classmethod
+    def of(cls, coefficients: Floats, times: Floats, cumulative_hazard: Floats) -> Self:
+        """From values that are fitted already."""
+        cox = cls()
+        cox.coef_, cox.times_, cox.cumulative_hazard_ = coefficients, times, cumulative_hazard
+        return cox
+
     def fit(self, X: Floats, y: Floats) -> Self:
         fitted = cox_path(X, y)(self.penalty, None)
         self.coef_, self.times_, self.cumulative_hazard_ = fitted.coef_, fitted.times_, fitted.cumulative_hazard_
@@ -45,10 +52,9 @@ def cox_path(X: Floats, y: Floats) -> Callable[[float, object], RidgeCox]:
     path = RidgePath(partial(_PartialLikelihood, risk_sets), X, curvature=max(y[:, 1].sum(), 1) / len(y))
 
     def fitted(penalty: float, _: object) -> RidgeCox:
-        cox = RidgeCox(penalty)
-        cox.coef_, cox.times_ = path(penalty)[0], risk_sets.times
-        cox.cumulative_hazard_ = np.cumsum(risk_sets.hazard(relative_hazard(X @ cox.coef_)))
-        return cox
+        coefficients = path(penalty)[0]
+        hazard = risk_sets.hazard(relative_hazard(X @ coefficients))
+        return RidgeCox.of(coefficients, risk_sets.times, np.cumsum(hazard))
 
     return fitted
 

@@ -9,8 +9,8 @@ from medbp.cohort import Cohort
 from medbp.cohort.schema import Input
 from medbp.evaluation.bends import Bend
 from medbp.evaluation.fitting import Fitted
-from medbp.evaluation.predictor import Linear
 from medbp.evaluation.preparation import Limits, Preparation
+from medbp.evaluation.stored import Linear
 from medbp.evaluation.tasks.continuous import AmountCoding
 from medbp.metrics.arrays import Floats
 
@@ -57,10 +57,8 @@ class Equation:
     @classmethod
     def each_cause(cls, fitted: Fitted, cohort: Cohort) -> list[Self]:
         """One equation, and a second if there is a competing event."""
-        estimator = fitted.estimators[0]
-        return [
-            cls._of(Linear.of(each, fitted.task), fitted, cohort) for each in getattr(estimator, "causes_", [estimator])
-        ]
+        task = fitted.task
+        return [cls._of(task.stored(part), fitted, cohort) for part in task.parts(fitted.estimators[0])]
 
     @classmethod
     def _of(cls, linear: Linear, fitted: Fitted, cohort: Cohort) -> Self:

@@ -73,7 +73,7 @@ class Fitter:
     def fit(self, recipe: Recipe) -> Fitted:
         codings = self.task.codings(self.y[self.rows], tuned=bool(recipe.penalised))
         setting = Setting(codings[0])
-        if recipe.penalised or self.task.always_needs_inner_folds:
+        if recipe.penalised or self.task.has_prediction_interval:
             shapes = [replace(recipe, bends=False)]
             if recipe.bends and self._widths(recipe) != self._widths(shapes[0]):  # some input can bend
                 shapes.append(recipe)

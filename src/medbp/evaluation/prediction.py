@@ -12,13 +12,12 @@ from medbp.evaluation.models import PAPER_NETWORK
 from medbp.evaluation.saved_model import Admission, Endpoint, SavedModel
 from medbp.evaluation.saved_network import SavedNetwork
 from medbp.evaluation.survival_metrics import restricted_mean
-from medbp.evaluation.tasks import Continuous, Survival, Task
+from medbp.evaluation.tasks import Survival, Task
 from medbp.evaluation.tasks.continuous import HIGH, MEAN, MEDIAN
 from medbp.metrics.arrays import Floats, Mask
 
 ROWS_AT_ONCE = 20_000  # keeps survival curves in the processor's cache
 CELLS_AT_ONCE = 10_000_000  # and a wide model's matrix in memory
-AMOUNT_COLUMNS = ["prediction", "low", "high", "mean"]
 
 
 def predict(model: SavedModel, inputs: pd.DataFrame) -> pd.DataFrame:
@@ -102,12 +101,6 @@ def review_stays(admission: Admission, inputs: pd.DataFrame, stay: Floats) -> pd
     return pd.DataFrame(columns)
 
 
-def prediction_columns(task: Task, prediction: Floats) -> pd.DataFrame:
-    if isinstance(task, Continuous):
-        return pd.DataFrame(prediction, columns=AMOUNT_COLUMNS[: prediction.shape[1]])
-    return pd.DataFrame({"risk": task.headline(prediction)})
-
-
 def _matrices(schema: Schema, inputs: pd.DataFrame) -> Iterator[Floats]:
     """The model matrix, some rows at a time."""
     rows = min(ROWS_AT_ONCE, CELLS_AT_ONCE // (len(schema.names) + 1) + 1)
@@ -117,7 +110,7 @@ def _matrices(schema: Schema, inputs: pd.DataFrame) -> Iterator[Floats]:
 
 def _columns(fitted: Fitted, X: Floats, death: Fitted | None, death_X: Floats) -> pd.DataFrame:
     task, prepared = fitted.task, fitted.preparation.transform(X)
-    columns = prediction_columns(task, fitted.predict_prepared(prepared))
+    columns = task.columns(fitted.predict_prepared(prepared))
     if isinstance(task, Survival):
         event_free = _event_free(fitted, prepared)
         if death:
@@ -128,7 +121,7 @@ def _columns(fitted: Fitted, X: Floats, death: Fitted | None, death_X: Floats) -
 
 def _paper_columns(paper: SavedNetwork, task: Task, X: Floats) -> pd.DataFrame:
     prediction, outputs = paper.predict(task, X)
-    return prediction_columns(task, prediction).assign(**outputs)
+    return task.columns(prediction).assign(**outputs)
 
 
 def _event_free(fitted: Fitted, prepared: Floats) -> Floats:

@@ -15,9 +15,10 @@ from medbp.cohort.spec import Kind, Outcome
 from medbp.evaluation.fitting import Fitted
 from medbp.evaluation.migration import from_format_1
 from medbp.evaluation.models import PAPER_NETWORK, RIVALS
-from medbp.evaluation.predictor import Predictor, Stored
+from medbp.evaluation.predictor import Predictor
 from medbp.evaluation.saved_network import SavedNetwork
-from medbp.evaluation.tasks import TASKS, Continuous, Task
+from medbp.evaluation.stored import Stored
+from medbp.evaluation.tasks import TASKS, Task, task_for
 from medbp.evaluation.tasks.continuous import covered
 from medbp.evaluation.validation import Validation
 from medbp.language import N_
@@ -58,7 +59,7 @@ class Endpoint(Stored):
             average=float(f"{task.headline(models['baseline'].predict(cohort.X[:1]))[0]:.3g}"),
             models={name: Predictor.of(models[name]) for name in RIVALS},
             paper_network=SavedNetwork.of(models.get(PAPER_NETWORK), cohort),
-            needed=_needed(cohort, models) if isinstance(task, Continuous) else [],
+            needed=_needed(cohort, models) if task.has_prediction_interval else [],
             absent_levels=cohort.absent_levels,
             further=[Endpoint.of(*each) for each in further],
         )
@@ -115,6 +116,7 @@ class SavedModel(Stored):
     def of(cls, final: Mapping[str, Final], further: Mapping[str, Sequence[Final]] | None = None) -> Self:
         """`final` has "outcome", and perhaps "recurrence" or "admission". `further` has their other horizons."""
         cohort, further = final["outcome"][0], further or {}
+        task = task_for(cohort.spec)
         outcomes = {name: each for name, each in final.items() if name != "admission"}
         return cls(
             study=cohort.spec.study,
@@ -124,7 +126,7 @@ class SavedModel(Stored):
             outcome_keys=cohort.spec.model_dump(include=OUTCOME_KEYS, exclude_defaults=True),
             inputs=cohort.schema,
             endpoints={name: Endpoint.of(*each, further.get(name, ())) for name, each in outcomes.items()},
-            admission=Admission.of(final["outcome"], final.get("admission")) if cohort.spec.kind == "pathway" else None,
+            admission=Admission.of(final["outcome"], final.get("admission")) if task.has_prediction_interval else None,
         )
 
     @classmethod

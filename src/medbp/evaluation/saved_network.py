@@ -16,8 +16,9 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from medbp.cohort import Cohort
 from medbp.evaluation.fitting import Fitted
-from medbp.evaluation.predictor import Predictor, Stored
+from medbp.evaluation.predictor import Predictor
 from medbp.evaluation.preparation import Preparation
+from medbp.evaluation.stored import Stored
 from medbp.evaluation.tasks import Estimator, Task
 from medbp.metrics.arrays import Floats
 from medbp.network import from_dict

@@ -14,6 +14,7 @@ from medbp.language import _
 from medbp.metrics.intervals import Interval, number
 
 ESTIMATE = re.compile(r"(\S{1,11}) (\(\S{1,12}(?: to |～)\S{1,12}\))")  # a cell with its confidence limits
+EQUATION_DIGITS = ".7g"  # a spline's cubes nearly cancel
 Formats = str | Mapping[str, str]
 
 
@@ -93,3 +94,8 @@ def show(value: Any, format_spec: str = ".3f") -> str:
 
 def p_value(p: float, equals: str = "") -> str:
     return "< 0.001" if p < 0.001 else equals + show(p)
+
+
+def plus(value: float, digits: str = EQUATION_DIGITS) -> str:
+    """A term that is added in a formula, with its sign."""
+    return f" {'+' if value > 0 else '−'} {abs(value):{digits}}" if value else ""

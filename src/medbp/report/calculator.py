@@ -32,7 +32,7 @@ def calculator(model: SavedModel, subjects: Mapping[str, Subject]) -> bytes:
         title=_("Calculator: {outcome}", outcome=main.outcome),
         notes=[_(NOTICE), *filter(None, [model.data_note])],
         fields=[_field(known, main.cohort.spec.label(name)) for name, known in fields.items()],
-        sections={name: _section(subjects[name], endpoint) for name, (_schema, endpoint) in endpoints.items()},
+        sections={name: _section(subjects[name]) for name in endpoints},
         endpoints={name: _endpoint(endpoint, schema, fields) for name, (schema, endpoint) in endpoints.items()},
         farthest=FARTHEST,
         least_mean_factor=LEAST_MEAN_FACTOR,
@@ -70,26 +70,17 @@ def _field(known: Input, label: str) -> dict[str, Any]:
     return {"label": label, "options": options, "low": known.low, "high": known.high, "hint": hint}
 
 
-def _section(subject: Subject, endpoint: Endpoint) -> dict[str, Any]:
-    """The words around the results. `lines` follow the order in which the script gives its figures."""
-    found, task = subject.found, subject.task
-    if endpoint.kind == "pathway":
-        title = subject.heading(_("Predicted {outcome}, in {unit}", outcome=subject.outcome, unit=subject.unit))
-        lines = [_("Median"), _("90% prediction interval, from"), _("90% prediction interval, to"), _("Mean")]
-    else:
-        title, lines = _("Risk of {outcome}", outcome=subject.outcome), [_("Risk")]
-    if isinstance(task, Survival):
-        horizons = sorted(each.horizon or 0 for each in (endpoint, *endpoint.further))
-        lines = [_("Within {span}", span=Survival(horizon, task.unit).span) for horizon in horizons]
+def _section(subject: Subject) -> dict[str, Any]:
+    """The words around the results."""
+    found, kind = subject.found, kind_of(subject)
     models = {name: model_label(name) for name in sorted(RIVALS, key=lambda name: name != found.recommended)}
-    notes = kind_of(subject).caveats()
+    notes = kind.caveats()
     if found.recommended in found.beats_baseline:
         models[found.recommended] = _("{model} (preferred)", model=models[found.recommended])
     else:
         notes.append(recommendation(subject))
-    if endpoint.kind == "diagnosis":
-        notes.append(_("The risk holds where the outcome is as common as it was among the training patients."))
-    return {"title": title, "lines": lines, "models": models, "notes": notes}
+    notes += kind.calculator_notes()
+    return {"title": kind.calculator_title(), "lines": kind.calculator_lines(), "models": models, "notes": notes}
 
 
 def _endpoint(endpoint: Endpoint, schema: Schema, fields: Mapping[str, Input]) -> dict[str, Any]:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from medbp.cohort import Cohort
-from medbp.evaluation.prediction import prediction_columns
 from medbp.evaluation.validation import Validation
 from medbp.report.row_files import NOTE, write_rows
 
@@ -24,11 +23,12 @@ def _endpoint(endpoint: str, validation: Validation) -> pd.DataFrame:
     """By row of the file. The models at admission predict the same outcome, so it is not repeated."""
     cohort, prefix = validation.cohort, f"{endpoint}_" * (endpoint != "outcome")
     outcome = np.reshape(cohort.y, (len(cohort), -1))
-    names = ["time", "status"] if cohort.spec.kind == "survival" else ["outcome"]
-    frames = [pd.DataFrame(outcome, columns=names).add_prefix(prefix)] * (endpoint != "admission")
+    frames = [pd.DataFrame(outcome, columns=validation.task.outcome_columns).add_prefix(prefix)] * (
+        endpoint != "admission"
+    )
     for each in (validation, *validation.further):
         horizon = "" if each is validation else f"_{each.cohort.spec.outcome.horizon:g}"
         for model, repeats in each.comparison.predictions.items():
-            columns = prediction_columns(each.task, repeats.mean(axis=0))
+            columns = each.task.columns(repeats.mean(axis=0))
             frames.append(columns.add_prefix(f"{model}_{prefix}").add_suffix(horizon))
     return pd.concat(frames, axis=1).set_axis(cohort.file_rows)

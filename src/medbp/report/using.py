@@ -8,16 +8,14 @@ from medbp.evaluation.equation import Categories, Equation, Measurement
 from medbp.evaluation.fitting import Fitted
 from medbp.evaluation.models import PAPER_NETWORK
 from medbp.evaluation.saved_network import SavedNetwork
-from medbp.evaluation.tasks import Survival
-from medbp.evaluation.tasks.continuous import FARTHEST, AmountCoding
 from medbp.language import _, joined
 from medbp.metrics.intervals import number
-from medbp.report.blocks import Blocks, Heading, Table
+from medbp.report.blocks import EQUATION_DIGITS, Blocks, Heading, Table, plus
+from medbp.report.kinds import kind_of
 from medbp.report.nomogram import level_name, nomogram
 from medbp.report.subject import Subject
 
 MOST_LINES = 150
-DIGITS = ".7g"  # a spline's cubes nearly cancel
 Line = tuple[str, str, float | str]  # the input, the term and its coefficient
 
 
@@ -52,12 +50,7 @@ def using_the_model(subject: Subject, final: Mapping[str, Fitted]) -> Blocks:
         return
     yield _table(subject, causes)
     coding = regression.setting.coding
-    if isinstance(subject.task, Survival):
-        yield from _to_incidence(subject, subject.task, equations)
-    elif isinstance(coding, AmountCoding):
-        yield _to_amount(subject, coding)
-    else:
-        yield _("The risk is 1 / (1 + exp(−score)).")
+    yield from kind_of(subject).from_score(equations, coding)
     if len(equations) > 1:
         yield _("There is no nomogram, because with a competing event the risk depends on two scores, not on one.")
     else:
@@ -82,7 +75,7 @@ def _table(subject: Subject, causes: Sequence[list[Line]]) -> Table:
             "to the horizon. Its coefficients therefore differ from the adjusted effects above."
         ),
     )
-    return Table.of(subject.named("equation"), frame, caption, DIGITS)
+    return Table.of(subject.named("equation"), frame, caption, EQUATION_DIGITS)
 
 
 def _lines(subject: Subject, equation: Equation) -> Iterator[Line]:
@@ -102,57 +95,10 @@ def _curve(term: Measurement) -> Iterator[tuple[str, float]]:
     limits = term.limits
     yield _("x, with limits {low} and {high}", low=_exact(limits.low), high=_exact(limits.high)), term.slope
     if limits.shift:
-        yield f"z = ln(max(x, 0){_plus(limits.shift)})", term.log_slope
+        yield f"z = ln(max(x, 0){plus(limits.shift)})", term.log_slope
     for knot, coefficient in term.turns.items():
-        yield f"max({'z' if limits.shift else 'x'}{_plus(-knot, '.12g')}, 0){'³' * (term.power == 3)}", coefficient
+        yield f"max({'z' if limits.shift else 'x'}{plus(-knot, '.12g')}, 0){'³' * (term.power == 3)}", coefficient
 
 
 def _exact(value: float) -> str:
     return number(value, ".12g")
-
-
-def _plus(value: float, digits: str = DIGITS) -> str:
-    return f" {'+' if value > 0 else '−'} {abs(value):{digits}}" if value else ""
-
-
-def _to_amount(subject: Subject, coding: AmountCoding) -> str:
-    formula = "exp(score{})" if coding.log else "max(score{}, 0)"
-    median, low, high = (formula.format(_plus(shift)).replace("score", _("score")) for shift in coding.shifts[:3])
-    lowest, highest = (number(coding.offset + side * FARTHEST * coding.unit, DIGITS) for side in (-1, 1))
-    return joined(
-        _("First hold the score within the limits {low} and {high}.", low=lowest, high=highest) if coding.log else "",
-        _(
-            "In {unit}, the median is {median}, and the 90% prediction interval runs from {low} to {high}. For the "
-            "mean, use the calculator.",
-            unit=subject.unit,
-            median=median,
-            low=low,
-            high=high,
-        ),
-        _("The calculator and medbp predict give no prediction if an input is missing that the interval depends on."),
-    )
-
-
-def _to_incidence(subject: Subject, task: Survival, equations: Sequence[Equation]) -> Blocks:
-    if len(equations) == 1:
-        yield _(
-            "The risk within {span} is 1 − exp(−H × exp(score)), where H = {hazard} is the baseline cumulative hazard.",
-            span=task.span,
-            hazard=number(equations[0].baseline_hazard[-1], DIGITS),
-        )
-    else:
-        yield _(
-            "Work out one score for the event and one for the competing event. In each period of the next table, let "
-            "a be the event's baseline hazard times exp(its score), and b the same for the competing event. Start "
-            "with S = 1, the chance of neither event. For each period in turn, add S × (1 − exp(−a − b)) × a / (a + b) "
-            "to the risk, or nothing if a is 0, and then multiply S by exp(−a − b). The sum is the risk within {span}.",
-            span=task.span,
-        )
-        cumulative = pd.DataFrame(
-            [[0.0, *each.baseline_hazard] for each in equations], [_("Event"), _("Competing event")]
-        )
-        periods = pd.Index([f"{time:,.6g}" for time in task.times], name=_("Period ends, {unit}", unit=subject.unit))
-        caption = _("{title}.", title=subject.heading(_("The baseline hazard that accrues in each period")))
-        yield Table.of(subject.named("baseline-hazard"), cumulative.T.diff()[1:].set_axis(periods), caption, DIGITS)
-    if len(subject.cohort.spec.outcome.horizons) > 1:
-        yield _("Each other horizon has a regression of its own, which the calculator and medbp predict apply.")

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 
 from medbp.evaluation.ridge import Path, Regression
+from medbp.evaluation.stored import Linear
 from medbp.evaluation.unpenalised import Fit
 from medbp.metrics.arrays import Floats, Ints
 from medbp.metrics.estimate import Estimate
@@ -61,7 +63,8 @@ class Task(ABC):
     effect_name: ClassVar[str]
     effect_is_ratio: ClassVar[bool] = True
     one_row_each: ClassVar[bool] = False  # its unpenalised regression cannot allow for a patient's several rows
-    always_needs_inner_folds: ClassVar[bool] = False
+    has_prediction_interval: ClassVar[bool] = False  # it comes from the inner folds, so every model needs them
+    outcome_columns: ClassVar[tuple[str, ...]] = ("outcome",)  # the names of those of `y`
 
     @classmethod
     def of(cls, horizon: float | None, unit: str | None) -> Self:
@@ -88,6 +91,10 @@ class Task(ABC):
     def unpenalised(self, X: Floats, y: Floats, groups: Ints) -> Fit: ...
 
     @abstractmethod
+    def restored(self, linear: Linear) -> Estimator:
+        """The inverse of `stored`."""
+
+    @abstractmethod
     def effective_size(self, y: Floats) -> float:
         """The count that limits how many coefficients can be estimated."""
 
@@ -107,6 +114,20 @@ class Task(ABC):
     @abstractmethod
     def observed(self, y: Floats, headline: Floats) -> Estimate:
         """What happened in these rows, to set beside the mean of their `headline`."""
+
+    def stored(self, regression: Estimator) -> Linear:
+        return Linear(coefficients=regression.coef_.tolist(), intercept=regression.intercept_)
+
+    def parts(self, estimator: Estimator) -> list[Estimator]:
+        """The regressions or networks that make up a fitted estimator."""
+        return [estimator]
+
+    def from_parts(self, parts: list[Estimator]) -> Estimator:
+        return parts[0]
+
+    def columns(self, prediction: Floats) -> pd.DataFrame:
+        """A prediction as it is written to a file."""
+        return pd.DataFrame({"risk": self.headline(prediction)})
 
     def for_imputing(self, y: Floats) -> Floats:
         """The outcome as columns that help to predict a missing input."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.linear_model import RidgeCV
 
@@ -12,6 +13,7 @@ from medbp.cohort import InputError
 from medbp.evaluation.boosting import BoostedAmount
 from medbp.evaluation.preparation import SKEWED, skewness
 from medbp.evaluation.ridge import Path, Regression, regression_path
+from medbp.evaluation.stored import Linear
 from medbp.evaluation.tasks.base import TUNED_NETWORK, Coding, Estimator, Loss, Task
 from medbp.evaluation.unpenalised import Fit, linear
 from medbp.language import N_
@@ -98,7 +100,7 @@ class Continuous(Task):
     effect_name = N_("Change in outcome")
     effect_is_ratio = False
     loss_name = N_("absolute error")
-    always_needs_inner_folds = True
+    has_prediction_interval = True
 
     def strata(self, y: Floats) -> Floats:
         return np.zeros(len(y))
@@ -117,6 +119,13 @@ class Continuous(Task):
 
     def unpenalised(self, X: Floats, y: Floats, groups: Ints) -> Fit:
         return linear(X, y, groups)
+
+    def restored(self, linear: Linear) -> Estimator:
+        return Regression(np.array(linear.coefficients), linear.intercept, logistic=False)
+
+    def columns(self, prediction: Floats) -> pd.DataFrame:
+        """A model of format 1 has no mean."""
+        return pd.DataFrame(prediction, columns=["prediction", "low", "high", "mean"][: prediction.shape[1]])
 
     def effective_size(self, y: Floats) -> float:
         return len(y)

@@ -7,7 +7,8 @@ from sklearn.dummy import DummyClassifier
 
 from medbp.cohort import InputError
 from medbp.evaluation.boosting import BoostedRisk
-from medbp.evaluation.ridge import Path, regression_path
+from medbp.evaluation.ridge import Path, Regression, regression_path
+from medbp.evaluation.stored import Linear
 from medbp.evaluation.tasks.base import TUNED_NETWORK, Estimator, Loss, Task
 from medbp.evaluation.unpenalised import Fit, logistic
 from medbp.language import N_
@@ -45,6 +46,9 @@ class Diagnosis(Task):
 
     def unpenalised(self, X: Floats, y: Floats, groups: Ints) -> Fit:
         return logistic(X, y, groups)
+
+    def restored(self, linear: Linear) -> Estimator:
+        return Regression(np.array(linear.coefficients), linear.intercept, logistic=True)
 
     def effective_size(self, y: Floats) -> float:
         return float(min(y.sum(), len(y) - y.sum()))

@@ -13,6 +13,7 @@ from medbp.evaluation.censoring import FollowUp, fit_censoring
 from medbp.evaluation.cox import RidgeCox, cox_path
 from medbp.evaluation.hazards import CauseHazards, time_grid
 from medbp.evaluation.ridge import Path
+from medbp.evaluation.stored import Linear
 from medbp.evaluation.tasks.base import TUNED_NETWORK, Estimator, Loss, Task
 from medbp.evaluation.unpenalised import Fit, cox
 from medbp.language import N_, _
@@ -44,6 +45,7 @@ class Survival(Task):
     regression_name = N_("Cox regression")
     effect_name = N_("Hazard ratio")
     one_row_each = True
+    outcome_columns = ("time", "status")
     loss_name = N_("integrated Brier score")
 
     @classmethod
@@ -96,6 +98,20 @@ class Survival(Task):
 
     def unpenalised(self, X: Floats, y: Floats, groups: Ints) -> Fit:
         return cox(X, y, groups)
+
+    def stored(self, regression: Estimator) -> Linear:
+        hazard = regression.baseline_hazard(self.times)
+        return Linear(coefficients=regression.coef_.tolist(), baseline_hazard=hazard.tolist())
+
+    def restored(self, linear: Linear) -> Estimator:
+        return RidgeCox.of(np.array(linear.coefficients), self.times, np.array(linear.baseline_hazard))
+
+    def parts(self, estimator: Estimator) -> list[Estimator]:
+        """One for the event, and one for any competing event."""
+        return list(estimator.causes_)
+
+    def from_parts(self, parts: list[Estimator]) -> Estimator:
+        return CauseHazards.of(parts, self.horizon)
 
     def effective_size(self, y: Floats) -> float:
         return float((y[:, 1] == 1).sum())

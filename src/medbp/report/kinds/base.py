@@ -1,10 +1,13 @@
 """Where a kind of outcome adds to the report."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+from medbp.evaluation.equation import Equation
 from medbp.evaluation.findings import Contest
+from medbp.evaluation.tasks import Coding
 from medbp.language import N_
 from medbp.report.blocks import Blocks
 from medbp.report.subject import Subject
@@ -45,6 +48,20 @@ class KindReport(ABC):
 
     @abstractmethod
     def methods(self) -> list[str]: ...
+
+    @abstractmethod
+    def from_score(self, equations: Sequence[Equation], coding: Coding) -> Blocks:
+        """How the score of the regression's equation becomes a prediction."""
+
+    @abstractmethod
+    def calculator_title(self) -> str: ...
+
+    @abstractmethod
+    def calculator_lines(self) -> list[str]:
+        """The names of the figures that predict.js gives, in its order."""
+
+    def calculator_notes(self) -> list[str]:
+        return []
 
     def about_summary(self) -> str:
         return ""

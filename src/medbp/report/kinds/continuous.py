@@ -1,9 +1,16 @@
 """The report on an amount, such as a length of stay."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from medbp.evaluation.equation import Equation
 from medbp.evaluation.findings import Contest
+from medbp.evaluation.tasks import Coding
+from medbp.evaluation.tasks.continuous import FARTHEST, AmountCoding
 from medbp.language import N_, _, joined
+from medbp.metrics.intervals import number
+from medbp.report.blocks import EQUATION_DIGITS, Blocks, plus
 from medbp.report.kinds.base import KindReport
 from medbp.report.style import model_label
 
@@ -85,3 +92,33 @@ class ContinuousReport(KindReport):
                 "Effects are on the mean, in {unit}, with standard errors clustered by patient.", unit=self.subject.unit
             )
         return _("Effects are on the mean, in {unit}, with robust (HC3) standard errors.", unit=self.subject.unit)
+
+    def from_score(self, equations: Sequence[Equation], coding: Coding) -> Blocks:
+        assert isinstance(coding, AmountCoding)
+        formula = "exp(score{})" if coding.log else "max(score{}, 0)"
+        median, low, high = (formula.format(plus(shift)).replace("score", _("score")) for shift in coding.shifts[:3])
+        lowest, highest = (number(coding.offset + side * FARTHEST * coding.unit, EQUATION_DIGITS) for side in (-1, 1))
+        yield joined(
+            _("First hold the score within the limits {low} and {high}.", low=lowest, high=highest)
+            if coding.log
+            else "",
+            _(
+                "In {unit}, the median is {median}, and the 90% prediction interval runs from {low} to {high}. For the "
+                "mean, use the calculator.",
+                unit=self.subject.unit,
+                median=median,
+                low=low,
+                high=high,
+            ),
+            _(
+                "The calculator and medbp predict give no prediction if an input is missing that the interval "
+                "depends on."
+            ),
+        )
+
+    def calculator_title(self) -> str:
+        subject = self.subject
+        return subject.heading(_("Predicted {outcome}, in {unit}", outcome=subject.outcome, unit=subject.unit))
+
+    def calculator_lines(self) -> list[str]:
+        return [_("Median"), _("90% prediction interval, from"), _("90% prediction interval, to"), _("Mean")]

@@ -1,8 +1,12 @@
 """The report on a yes/no outcome."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from medbp.evaluation.diagnosis_findings import BatchEffect, DiagnosisFindings
+from medbp.evaluation.equation import Equation
+from medbp.evaluation.tasks import Coding
 from medbp.language import N_, _
 from medbp.report.blocks import Blocks, Heading, Table
 from medbp.report.kinds.risk import RiskReport
@@ -33,6 +37,15 @@ class DiagnosisReport(RiskReport):
     def about_effects(self) -> str:
         cohort = self.subject.cohort
         return _("Standard errors are clustered by patient.") if cohort.patients < len(cohort) else ""
+
+    def from_score(self, equations: Sequence[Equation], coding: Coding) -> Blocks:
+        yield _("The risk is 1 / (1 + exp(−score)).")
+
+    def calculator_lines(self) -> list[str]:
+        return [_("Risk")]
+
+    def calculator_notes(self) -> list[str]:
+        return [_("The risk holds where the outcome is as common as it was among the training patients.")]
 
     def details(self) -> Blocks:
         found: DiagnosisFindings = self.subject.found.particular

@@ -38,6 +38,9 @@ class RiskReport(KindReport):
     def predicted(self) -> str:
         return self.subject.task.within(_("risk"))
 
+    def calculator_title(self) -> str:
+        return _("Risk of {outcome}", outcome=self.subject.outcome)
+
     def about_summary(self) -> str:
         return _("The Brier score is the mean squared error of the risks; lower is better.")
 

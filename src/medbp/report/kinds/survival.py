@@ -1,18 +1,20 @@
 """The report on a censored time."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
 
 from medbp.evaluation.baseline import INDENT
+from medbp.evaluation.equation import Equation
 from medbp.evaluation.kaplan_meier import GroupCurves
 from medbp.evaluation.survival_findings import SurvivalFindings
+from medbp.evaluation.tasks import Coding, Survival
 from medbp.language import N_, _, joined
-from medbp.metrics.intervals import Interval
+from medbp.metrics.intervals import Interval, number
 from medbp.report import patients
-from medbp.report.blocks import Blocks, Chart, Heading, Table, p_value
+from medbp.report.blocks import EQUATION_DIGITS, Blocks, Chart, Heading, Table, p_value
 from medbp.report.kinds.risk import RiskReport
 from medbp.report.style import model_label
 from medbp.report.survival_chart import survival_chart
@@ -129,6 +131,42 @@ class SurvivalReport(RiskReport):
             )
         yield self._chart("risk-groups", title, curves, names)
         yield self._table("risk-groups", title, {_("Predicted risk"): curves}, names)
+
+    def from_score(self, equations: Sequence[Equation], coding: Coding) -> Blocks:
+        subject, task = self.subject, self.subject.task
+        assert isinstance(task, Survival)
+        if len(equations) == 1:
+            yield _(
+                "The risk within {span} is 1 − exp(−H × exp(score)), where H = {hazard} is the baseline cumulative "
+                "hazard.",
+                span=task.span,
+                hazard=number(equations[0].baseline_hazard[-1], EQUATION_DIGITS),
+            )
+        else:
+            yield _(
+                "Work out one score for the event and one for the competing event. In each period of the next table, "
+                "let a be the event's baseline hazard times exp(its score), and b the same for the competing event. "
+                "Start with S = 1, the chance of neither event. For each period in turn, add S × (1 − exp(−a − b)) × "
+                "a / (a + b) to the risk, or nothing if a is 0, and then multiply S by exp(−a − b). The sum is the "
+                "risk within {span}.",
+                span=task.span,
+            )
+            cumulative = pd.DataFrame(
+                [[0.0, *each.baseline_hazard] for each in equations], [_("Event"), _("Competing event")]
+            )
+            periods = pd.Index(
+                [f"{time:,.6g}" for time in task.times], name=_("Period ends, {unit}", unit=subject.unit)
+            )
+            caption = _("{title}.", title=subject.heading(_("The baseline hazard that accrues in each period")))
+            yield Table.of(
+                subject.named("baseline-hazard"), cumulative.T.diff()[1:].set_axis(periods), caption, EQUATION_DIGITS
+            )
+        if len(subject.cohort.spec.outcome.horizons) > 1:
+            yield _("Each other horizon has a regression of its own, which the calculator and medbp predict apply.")
+
+    def calculator_lines(self) -> list[str]:
+        keys = self.subject.cohort.spec.outcome
+        return [_("Within {span}", span=Survival(horizon, keys.unit).span) for horizon in sorted(keys.horizons)]
 
     def _chart(self, name: str, title: str, curves: GroupCurves, names: Mapping[str, str]) -> Chart:
         subject = self.subject
