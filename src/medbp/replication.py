@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +58,7 @@ class Replication(Page):
         super().__init__(out, cohort.spec.data_note or "")
         check_writable(self.out, STUDY_FILES)
         check_held_out(cohort.spec, self.out, len(cohort))
-        use_cores(choose_jobs(cohort, quick, jobs), scheduler)
+        use_cores(choose_jobs(jobs, quick), scheduler)
         self.paper, self.seed, self.quick, self.repeats = load_paper(cohort.spec.study), seed, quick, repeats
         self.validations: dict[str, Validation] = {}
         self.findings: dict[str, Findings] = {}
@@ -102,8 +103,9 @@ class Replication(Page):
             self.validations[endpoint], self.findings[endpoint] = validation, findings
             subject = self._subject(endpoint)
             use = {"use": using_the_model(subject, validation.final)}
-            for topic, blocks in (validated.sections(subject, findings) | use).items():
-                self._report[endpoint, topic] = self.draw(blocks, self._data_note)
+            sections = {topic: list(blocks) for topic, blocks in (validated.sections(subject, findings) | use).items()}
+            drawn = iter(self.draw(chain(*sections.values()), self._data_note))  # all at once, on all cores
+            self._report |= {(endpoint, topic): [next(drawn) for _block in each] for topic, each in sections.items()}
         return validation
 
     def _subject(self, endpoint: str) -> Subject:

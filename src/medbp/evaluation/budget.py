@@ -1,10 +1,10 @@
 """How many reruns a table can afford, and how many processes they deserve."""
 
-from medbp.cohort import Cohort
+from joblib import cpu_count
 
 QUICK_SHARE = 0.02
 LEAST_RERUNS = 5
-SMALL_TABLE = 50_000  # cells
+MOST_QUICK_JOBS = 6  # for five folds and the final models
 
 
 def choose_reruns(usual: int, cost: float = 1.0, quick: bool = False, asked: int = 0) -> int:
@@ -15,6 +15,6 @@ def choose_reruns(usual: int, cost: float = 1.0, quick: bool = False, asked: int
     return asked or max(LEAST_RERUNS, round(usual * (QUICK_SHARE if quick else 1) / max(cost, 1)))
 
 
-def choose_jobs(cohort: Cohort, quick: bool, jobs: int) -> int:
-    """`jobs`, unless it is -1 for all cores and the run is so short that workers would cost more than they save."""
-    return 1 if jobs == -1 and quick and cohort.X.size <= SMALL_TABLE else jobs
+def choose_jobs(jobs: int, quick: bool) -> int:
+    """`jobs`, unless it is -1 for all cores and a quick run has no work for so many."""
+    return min(cpu_count(), MOST_QUICK_JOBS) if jobs == -1 and quick else jobs

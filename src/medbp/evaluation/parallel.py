@@ -22,12 +22,16 @@ def use_cores(jobs: int = -1, scheduler: str = "") -> None:
 
 
 def stream_each[Item, Result](function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map(function, items)`, in parallel."""
-    yield from Parallel(return_as="generator")(delayed(_on_one_thread)(function, item) for item in items)
+    """`map(function, items)`, in parallel. The workers start at once, so the caller can do other work meanwhile."""
+    calls = (delayed(_on_one_thread)(function, item) for item in items)
+    results: Iterator[Result] = Parallel(return_as="generator")(calls)
+    return results
 
 
 def run_each[Item, Result](function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    return list(stream_each(function, items))
+    """A single item is not worth sending to a worker."""
+    items = list(items)
+    return list(stream_each(function, items)) if len(items) > 1 else [_on_one_thread(function, each) for each in items]
 
 
 def rerun[Result](function: Callable[[int], Result], times: int, seed: int) -> list[Result]:

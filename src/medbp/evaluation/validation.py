@@ -1,6 +1,6 @@
 """The validated arm's models: cross-validated, fitted to all rows, and tested on a second table."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -12,7 +12,7 @@ from medbp.evaluation.comparison import Comparison, cross_validate
 from medbp.evaluation.fitting import Fitted, fit
 from medbp.evaluation.lineup import as_recipes, benchmarks, line_up
 from medbp.evaluation.models import PAPER_NETWORK, RIVALS, Recipe
-from medbp.evaluation.parallel import run_each
+from medbp.evaluation.parallel import stream_each
 from medbp.evaluation.tasks import Task, task_for
 from medbp.metrics.arrays import Floats
 
@@ -58,8 +58,10 @@ def validate(
 ) -> Validation:
     """Compare the models on `cohort.y` by repeated cross-validation, then fit those that are kept to all rows."""
     recipes = as_recipes(task, models)
+    kept = {name: recipes[name] for name in (*KEPT, PAPER_NETWORK) if name in recipes}
+    fitting = _fit_to_all(cohort, task, kept, seed)  # beside the folds, which would leave some cores idle
     comparison = compare_on(cohort, task, recipes, seed, repeats, quick)
-    final = _fit_to_all(cohort, task, {name: recipes[name] for name in (*KEPT, PAPER_NETWORK) if name in recipes}, seed)
+    final = dict(fitting)
     further = []
     for other in map(cohort.at_horizon, cohort.spec.outcome.horizons[1:]):
         anew = line_up(task_for(other.spec), select=recipes["regression"].select)  # a recipe knows its horizon
@@ -79,9 +81,9 @@ def _outcome(cohort: Cohort) -> Floats:
     return np.asarray(cohort.y, dtype=float)
 
 
-def _fit_to_all(cohort: Cohort, task: Task, models: dict[str, Recipe], seed: int) -> dict[str, Fitted]:
+def _fit_to_all(cohort: Cohort, task: Task, models: dict[str, Recipe], seed: int) -> Iterator[tuple[str, Fitted]]:
     fit_one = partial(fit, task=task, X=cohort.X, y=_outcome(cohort), groups=cohort.groups, seed=seed)
-    return dict(zip(models, run_each(fit_one, models.values()), strict=True))
+    return zip(models, stream_each(fit_one, models.values()), strict=True)
 
 
 def _judge_externally(
@@ -93,5 +95,5 @@ def _judge_externally(
         return None
     shared = cohort.with_inputs(list(test.inputs))
     models, ready = models | benchmarks(shared, task), final if list(test.inputs) == list(cohort.inputs) else {}
-    fitted = ready | _fit_to_all(shared, task, {name: models[name] for name in models if name not in ready}, seed)
+    fitted = ready | dict(_fit_to_all(shared, task, {name: models[name] for name in models if name not in ready}, seed))
     return judge_on(test, task, {name: fitted[name].predict(test.X) for name in models})

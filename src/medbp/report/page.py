@@ -1,11 +1,13 @@
 """A page collects what a notebook finds, shows each piece as it arrives, and saves them together."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from IPython.display import display
 
+from medbp.evaluation.parallel import run_each
 from medbp.report.blocks import Block, Blocks, Chart, Heading, Picture, Table
 from medbp.report.folder import check_writable, publish
 from medbp.report.formats import as_json, as_workbook
@@ -48,10 +50,12 @@ class Page:
 
     def draw(self, blocks: Blocks, note: str) -> list[Block]:
         """The blocks with their charts drawn and the note on them. Tables and figures are kept for their own files."""
-        drawn: list[Block] = []
+        blocks, drawn = list(blocks), list[Block]()
+        figures = [block.figure for block in blocks if isinstance(block, Chart)]
+        files = iter(run_each(partial(render, note=note), figures))
         for block in blocks:
             if isinstance(block, Chart):
-                block = Picture(block.name, block.caption, block.alt, render(block.figure, note))
+                block = Picture(block.name, block.caption, block.alt, next(files))
                 self.figures[block.name] = block
             elif isinstance(block, Table):
                 block = replace(block, note=note)

@@ -36,6 +36,7 @@ PAPER = "#222222"  # whatever the paper itself reports
 MARKS = [(GREY, "x"), (SKY, "v"), (BLUE, "o"), (ORANGE, "s"), (GREEN, "D"), (PURPLE, "^"), (VERMILION, "P")]
 _NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")  # control characters in a label
 WIDTH = 5.4  # inches: a journal's column and a half. On a phone, a point is then about a pixel
+DPI = 300
 SMALLEST_FONT = 9  # points
 STYLE: dict[Any, Any] = {
     "font.size": 9.5,
@@ -106,6 +107,8 @@ def wrapped(text: str, width: int) -> str:
 
 def render(figure: Figure, note: str = "") -> dict[str, bytes]:
     """The figure as SVG and as 300-dpi PNG, with `note` at its foot so that the label travels with it."""
+    mpl.rcParams.update(STYLE)  # this may be another process than the one that made the figure
+    figure.set_dpi(DPI)  # so that the layout's measurements of text serve the PNG too
     if note:
         figure.supxlabel(wrapped(note, 82), fontsize=SMALLEST_FONT, color="#555555")
     for axis in _logarithmic_axes(figure):  # their default labels are mathematics, which is switched off
@@ -118,8 +121,8 @@ def render(figure: Figure, note: str = "") -> dict[str, bytes]:
     FigureCanvasAgg(figure)
     ConstrainedLayoutEngine().execute(figure)
     figure.set_layout_engine(None)  # or each file would be drawn twice, and laid out again
+    figure.savefig(png, format="png", dpi=DPI, pil_kwargs={"compress_level": 3})
     figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    figure.savefig(png, format="png", dpi=300, pil_kwargs={"compress_level": 3})
     return {"svg": _NOT_XML.sub(b"", svg.getvalue()), "png": png.getvalue()}
 
 
