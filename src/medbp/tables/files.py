@@ -23,10 +23,13 @@ def check_size(path: Path, *, size: int = 0, rows: int = 0, columns: int = 0) ->
         (rows * columns, MAX_CELLS, "cells"),
     ):
         if found > limit:
-            raise InputError(
-                f"{path.name} has more than the limit of {limit:,} {what}. "
-                "Save only the rows and columns that the study needs."
-            )
+            raise too_large(path, limit, what)
+
+
+def too_large(path: Path, limit: int, what: str) -> InputError:
+    return InputError(
+        f"{path.name} has more than the limit of {limit:,} {what}. Save only the rows and columns that the study needs."
+    )
 
 
 def read_bytes(path: Path, count: int = -1) -> bytes:
