@@ -194,3 +194,36 @@ def test_oversized_files_are_refused_before_unpacking(tmp_path, monkeypatch):
         archive.writestr("xl/sharedStrings.xml", " " * 200_000)
     with pytest.raises(InputError, match="bytes unpacked"):
         read_table(tmp_path / "packed.xlsx")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        '1,"x, y",5\n2,z,6\n',
+        '1, "x, y", 5\n2, z, 6\n',
+        ' "1",  "x, y",5\n2,z,6',
+        '1,"x, y",5,,,\n2,z,6, \n',
+    ],
+)
+@pytest.mark.parametrize("above", [0, 100])
+def test_spaces_and_spare_separators(rows, above, tmp_path):
+    (tmp_path / "a.csv").write_text("a,b,c\n" + "3,w,7\n" * above + rows)
+    assert read_table(tmp_path / "a.csv")[above:].to_dict("list") == {"a": [1, 2], "b": ["x, y", "z"], "c": [5, 6]}
+
+
+def test_full_width_commas(tmp_path):
+    (tmp_path / "a.csv").write_text("年龄，分期\n61，II\n70，III\n", encoding="utf-8")
+    assert read_table(tmp_path / "a.csv").to_dict("list") == {"年龄": [61, 70], "分期": ["II", "III"]}
+
+
+def test_a_short_row_is_filled_and_counted(tmp_path):
+    (tmp_path / "a.csv").write_text("a,b,c\n1,2,3\n\n4,5\n6,7,\n")
+    with pytest.warns(UserWarning, match=r"^1 row.* end early"):
+        assert read_table(tmp_path / "a.csv")["c"].isna().tolist() == [False, True, True]
+
+
+@pytest.mark.parametrize("cells", [3, 40])
+def test_a_long_row_far_down_is_named(cells, tmp_path):
+    (tmp_path / "a.csv").write_text("a,b\n" + "1,2\n" * 100 + ",".join("7" * cells) + "\n1,2,3,4\n")
+    with pytest.raises(InputError, match=f"Row 102 .* {cells} cells"):
+        read_table(tmp_path / "a.csv")

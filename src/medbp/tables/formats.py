@@ -1,5 +1,6 @@
 """Open a table of any supported format. The format is told by content, as exports are often misnamed."""
 
+import csv
 from collections.abc import Collection
 from pathlib import Path
 
@@ -22,16 +23,13 @@ def open_table(path: Path, reading: Reading, wanted: Collection[str] = ()) -> Ta
     start = read_bytes(path, 8)
     if not start:
         raise InputError(f"{path.name} is empty. Export the table again.")
-    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        read = read_workbook
-    elif start.startswith(b"PAR1"):
-        read = _read_parquet
-    elif path.suffix.lower() in READERS:
-        read = read_statistical
-    else:
-        return require_header(trim(read_delimited(path, reading, wanted)), wanted)
     try:
-        table = read(path, reading, wanted)
+        if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            return require_header(trim(read_workbook(path, reading, wanted)), wanted)
+        if start.startswith(b"PAR1"):
+            return trim(_read_parquet(path, reading))
+        if path.suffix.lower() in READERS:
+            return trim(read_statistical(path, reading))
     except InputError:
         raise
     except Exception as error:  # each library has its own errors for a damaged file
@@ -39,10 +37,13 @@ def open_table(path: Path, reading: Reading, wanted: Collection[str] = ()) -> Ta
             f"{path.name} cannot be read ({quoted(error)}). If it is damaged, zipped or has a password, "
             "save a plain copy as .xlsx or CSV."
         ) from None
-    return require_header(trim(table), wanted) if read is read_workbook else trim(table)
+    try:
+        return require_header(trim(read_delimited(path, reading, wanted)), wanted)
+    except csv.Error, pa.ArrowInvalid:
+        raise InputError(f"{path.name} has a quotation mark that is never closed, or is not a table.") from None
 
 
-def _read_parquet(path: Path, reading: Reading, wanted: Collection[str]) -> Table:
+def _read_parquet(path: Path, reading: Reading) -> Table:
     import pyarrow.parquet
 
     with pyarrow.parquet.ParquetFile(path) as file:

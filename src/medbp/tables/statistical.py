@@ -1,7 +1,6 @@
 """SPSS, Stata and SAS files."""
 
 import re
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +24,7 @@ _UNSTATED = (None, "WINDOWS-1252", _AS_BYTES)  # what is reported of a file that
 _CARD = 80  # a SAS transport file is a whole number of 80-byte records
 
 
-def read_statistical(path: Path, reading: Reading, wanted: Collection[str]) -> Table:
+def read_statistical(path: Path, reading: Reading) -> Table:
     """A code that has a value label is replaced by it; labels.py reads amounts back."""
     import pyreadstat
 
