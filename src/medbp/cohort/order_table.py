@@ -21,12 +21,12 @@ def read_orders(spec: Spec, keys: Orders, table: Table) -> UnitDays:
     """The days of each unit for each row of `table`, with no admission numbers left in it."""
     wanted = [keys.admission, keys.item, keys.start, keys.stop]
     lines = open_table(spec.locate(keys.table), spec.reading.for_another_file(keys.sheet), wanted)
-    start, stop = read_dates(lines, [keys.start, keys.stop])
+    dates = read_dates(lines, [keys.start, keys.stop], strict=False)
     orders = {
         "admission": identifiers(lines, keys.admission),
         "item": Distinct.of(lines[keys.item]).map(fold, object),
-        "start": start.days,
-        "stop": stop.days,
+        "start": dates[keys.start],
+        "stop": dates[keys.stop],
     }
     found = days_per_unit(pd.DataFrame(orders), _unit_of_item(spec, keys), _stays(spec, keys, table))
     if not found.counts.used:
@@ -63,9 +63,8 @@ def _stays(spec: Spec, keys: Orders, table: Table) -> pd.DataFrame | pd.Index:
         return index
     if not admitted or not discharged:
         raise InputError('[orders] needs both "admitted" and "discharged", or neither.')
-    first, last = read_dates(table, [admitted, discharged])
-    dates = {"admitted": first.require(table, admitted), "discharged": last.require(table, discharged)}
-    stays = pd.DataFrame(dates, index)
+    dates = read_dates(table, [admitted, discharged])
+    stays = pd.DataFrame({"admitted": dates[admitted], "discharged": dates[discharged]}, index)
     if (wrong := ~(stays["admitted"] <= stays["discharged"]).to_numpy()).any():
         raise InputError(
             f"Row {table.rows[wrong][0]} of {table.file} lacks {quoted(admitted)} or {quoted(discharged)}, or has "

@@ -27,11 +27,11 @@ def read_table(path: str | Path, *, categorical: Collection[str] = (), **options
     table.check_missing()
     stated = {table.position(name) for name in categorical}
     dated = date_columns(table, (name for name in table.names if table.position(name) not in stated))
-    dates = dict(zip(dated, read_dates(table, dated), strict=True))
+    dates = read_dates(table, dated)
     columns: dict[str, Any] = {}
     for position, name in enumerate(table.names):
         if name in dates:
-            columns[name] = dates[name].require(table, name).astype("datetime64[ns]")
+            columns[name] = dates[name].astype("datetime64[ns]")
         elif position not in stated and (named_as_identifier(name) or holds_codes(table, name)):
             columns[name] = Distinct.of(table[name]).map(lambda text: tidy(text) or None, object)
         else:

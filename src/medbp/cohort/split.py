@@ -26,8 +26,8 @@ def split_table(table: Table, spec: Spec, split: Split) -> tuple[Table, Table]:
     test, unknown = _by_value(table, split) if split.start is None else _from(table, split.column, split.start)
     if unknown.any():
         raise InputError(
-            f"{column} is empty in {unknown.sum():,} row(s) of {table.file}, first in row {table.rows[unknown][0]}, "
-            "so [split] cannot place them. Fill those cells, or remove the rows."
+            f"{column} is empty in {table.which_rows(unknown)}, so [split] cannot place them. "
+            "Fill those cells, or remove the rows."
         )
     if test.all() or not test.any():
         raise InputError(
@@ -60,5 +60,5 @@ def _from(table: Table, name: str, start: float | datetime.date) -> tuple[Mask, 
         if start not in range(1800, 2200):
             raise InputError(f"{quoted(name)} holds dates. Write from = 2019, or from = 2019-07-01.")
         start = datetime.date(int(start), 1, 1)
-    dates = read_dates(table, [name])[0].require(table, name)
+    dates = read_dates(table, [name])[name]
     return dates >= np.datetime64(start, "D"), np.isnat(dates)

@@ -3,7 +3,6 @@
 import datetime
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -21,30 +20,18 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)
 _EARLY = 12 / 30.4  # the share of dates that fall on or before the 12th
 ORDERS = ("dmy", "mdy", "ymd")
+ByOrder = dict[str, datetime.date]
 
 
-@dataclass(frozen=True, repr=False)
-class Dates:
-    days: NDArray[np.datetime64]  # NaT where missing or unreadable
-    unread: NDArray[np.bool_]
+def read_dates(table: Table, names: Sequence[str], *, strict: bool = True) -> dict[str, NDArray[np.datetime64]]:
+    """Read date columns together, so that 24/01/2012 in one settles 03/04/2012 in another.
 
-    def require(self, table: Table, name: str) -> NDArray[np.datetime64]:
-        if self.unread.any():
-            text = table[name][int(self.unread.argmax())].as_py()
-            raise InputError(
-                f"{table.cell(name, text)}, which is not a date ({self.unread.sum():,} such cell(s)). "
-                "Write it as year-month-day. If it stands for a missing date, put this line in the spec: "
-                + table.reading.missing_line({name: [text.strip()]})
-            )
-        return self.days
-
-
-def read_dates(table: Table, names: Sequence[str]) -> list[Dates]:
-    """Read date columns together, so that 24/01/2012 in one settles 03/04/2012 in another."""
-    columns = [Distinct.of(pc.replace_substring_regex(table[name], _CLOCK, "")) for name in names]
-    readings = {text: possible_dates(text) for column in columns for text in column.texts}
-    order = table.reading.date_order or _date_order(table, names, columns, readings)
-    swapped = _half_converted(table, names, columns, readings, order)
+    A missing date is NaT. So is a cell that is no date, unless `strict` refuses it.
+    """
+    columns = {name: Distinct.of(pc.replace_substring_regex(table[name], _CLOCK, "")) for name in names}
+    readings = {text: possible_dates(text) for column in columns.values() for text in column.texts}
+    order = table.reading.date_order or _date_order(table, columns, readings)
+    swapped = _half_converted(table, columns, readings, order)
 
     def parse(text: str, swap: bool = False) -> datetime.date | None:
         if table.is_missing(text):
@@ -55,27 +42,31 @@ def read_dates(table: Table, names: Sequence[str]) -> list[Dates]:
     def is_unread(text: str) -> bool:
         return parse(text) is None and not table.is_missing(text) and fold(text) not in ("-", "无", "none")
 
-    found = [
-        Dates(column.map(partial(parse, swap=name in swapped), "datetime64[D]"), column.map(is_unread, bool))
-        for name, column in zip(names, columns, strict=True)
-    ]
-    for name, dates in zip(names, found, strict=True):  # 1900-01-01 under `missing`, however the file writes it
+    found = {}
+    for name, column in columns.items():
+        if strict and (unread := column.map(is_unread, bool)).any():
+            text = table[name][int(unread.argmax())].as_py()
+            raise InputError(
+                f"{table.cell(name, text)}, which is not a date ({unread.sum():,} such cell(s)). "
+                "Write it as year-month-day. If it stands for a missing date, put this line in the spec: "
+                + table.reading.missing_line({name: [text.strip()]})
+            )
+        days = found[name] = column.map(partial(parse, swap=name in swapped), "datetime64[D]")
+        # 1900-01-01 under `missing`, however the file writes it
         stated = [possible_dates(code) for code in table.missing_codes(name)]
         placeholders = np.array([day.get("any") or day.get(order) for day in stated], "datetime64[D]")
-        dates.days[np.isin(dates.days, placeholders)] = np.datetime64("NaT", "D")
+        days[np.isin(days, placeholders)] = np.datetime64("NaT", "D")
     return found
 
 
-def _date_order(
-    table: Table, names: Sequence[str], columns: list[Distinct], readings: dict[str, dict[str, datetime.date]]
-) -> str:
+def _date_order(table: Table, columns: dict[str, Distinct], readings: dict[str, ByOrder]) -> str:
     """The order of day, month and year that reads most dates. It must be the only one that does."""
     open_texts = [text for text, dates in readings.items() if dates and "any" not in dates]
     score = {order: sum(order in readings[text] for text in open_texts) for order in ORDERS}
     best = [order for order in ORDERS if score[order] == max(score.values())]
     if "dmy" in best and all(re.search(r"\. ?\d{4}", text) for text in open_texts):
         return "dmy"  # nobody writes the month first with points
-    for name, column in zip(names, columns, strict=True):
+    for name, column in columns.items():
         for code, text in enumerate(column.texts):
             if len({readings[text].get(order) for order in best}) > 1:
                 written = table[name][int((column.codes == code).argmax())].as_py()
@@ -87,16 +78,10 @@ def _date_order(
     return best[0]
 
 
-def _half_converted(
-    table: Table,
-    names: Sequence[str],
-    columns: list[Distinct],
-    readings: dict[str, dict[str, datetime.date]],
-    order: str,
-) -> list[str]:
+def _half_converted(table: Table, columns: dict[str, Distinct], readings: dict[str, ByOrder], order: str) -> list[str]:
     """The columns in which Excel swapped day and month where it could, and left days past the 12th as text."""
     found, chance = [], 1.0
-    for name, column in zip(names, columns, strict=True):
+    for name, column in columns.items():
         dates = [readings[text] for text in column.texts]
         converted = [date["any"].day for date in dates if "any" in date]
         left = [date[order].day for date in dates if order in date]
@@ -120,7 +105,7 @@ def _half_converted(
     return found
 
 
-def possible_dates(text: str) -> dict[str, datetime.date]:
+def possible_dates(text: str) -> ByOrder:
     """The date under each order of its parts, or under "any" if the order is plain."""
     word = re.sub(r"[ t,]*\d{1,2}[:时]\d{2}.*$", "", fold(text))
     parts: dict[str, Sequence[str | int]] = {}

@@ -142,6 +142,10 @@ class Table:
         row = self.rows[pc.index(self[name], text).as_py()]
         return f"Column {quoted(name)} of {self.file} has {quoted(text)} in row {row}"
 
+    def which_rows(self, wrong: Mask) -> str:
+        """How many rows are at fault, and the first, for a message."""
+        return f"{wrong.sum():,} row(s) of {self.file}, first in row {self.rows[wrong][0]}"
+
     def to_frame(self) -> pd.DataFrame:
         text = pd.StringDtype("pyarrow")
         frame = pd.DataFrame({place: text.__from_arrow__(cells) for place, cells in enumerate(self.columns)})

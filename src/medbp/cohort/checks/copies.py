@@ -7,7 +7,6 @@ import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from medbp.cohort.outcomes.times import which_rows
 from medbp.cohort.patients import cell_codes, identifiers, is_repeat, patient_columns, patterns
 from medbp.cohort.spec import Spec
 from medbp.tables.errors import InputError, quoted, spec_line
@@ -36,7 +35,7 @@ def copies_to_drop(spec: Spec, table: Table) -> NDArray[np.bool_]:
         return copies
     if name and copies.any():
         raise InputError(
-            f"An earlier row is repeated in every column, {quoted(name)} included, in {which_rows(table, copies)}. "
+            f"An earlier row is repeated in every column, {quoted(name)} included, in {table.which_rows(copies)}. "
             "Joining two tables does this, and such patients would count more than once. Say what these rows are, at "
             f"the top of the spec:\n  {spec_line('repeated_rows', 'copies')}  # to count each once\n"
             f"  {spec_line('repeated_rows', 'visits')}  # if each is a visit or sample of its own"
@@ -65,6 +64,6 @@ def check_one_fate(
     if spec.repeated_rows != "visits" and (both := (share > 0) & (share < 1)).any():
         raise InputError(
             f"The same {quoted(patient)}, with the same inputs, is listed both with and without the event in "
-            f"{which_rows(table, both)}, and would count twice. Keep each patient's last follow-up only or, if each "
+            f"{table.which_rows(both)}, and would count twice. Keep each patient's last follow-up only or, if each "
             f"row is an episode of its own, add at the top of the spec:\n  {spec_line('repeated_rows', 'visits')}"
         )

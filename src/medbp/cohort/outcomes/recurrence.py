@@ -7,7 +7,6 @@ from medbp.cohort.outcomes.base import Outcomes
 from medbp.cohort.outcomes.exclusions import check_missing_times
 from medbp.cohort.outcomes.status import CENSORED, COMPETING, EVENT
 from medbp.cohort.outcomes.survival import read_survival
-from medbp.cohort.outcomes.times import which_rows
 from medbp.cohort.spec import DAYS_IN, Spec
 from medbp.language import N_, _
 from medbp.tables.errors import InputError, quoted
@@ -48,13 +47,13 @@ def _join_with_survival(table: Table, spec: Spec, survival: Outcomes, found: Out
     if (early := (followed < 0) & (free | (survival.y[:, 1] > CENSORED)) & ~np.isnan(status)).any():
         raise InputError(
             f"Column {quoted(keys.start)} is later than the last follow-up, a negative time, in "
-            f"{which_rows(table, early)}. Correct those cells, or empty them."
+            f"{table.which_rows(early)}. Correct those cells, or empty them."
         )
     rounding = spec.rounding_days / days or _FLOAT_ERROR
     if (late := (time > followed + rounding) & (status == EVENT) & (survival.y[:, 1] == EVENT)).any():
         raise InputError(
             f"Column {quoted(keys.event_column or keys.last_column)} puts recurrence after death in "
-            f"{which_rows(table, late)}. Correct the times, and check the unit of each."
+            f"{table.which_rows(late)}. Correct the times, and check the unit of each."
         )
 
     # A death competes if the patient was still being watched. After a longer gap a recurrence could have gone

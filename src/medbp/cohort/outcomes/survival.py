@@ -15,7 +15,7 @@ from medbp.cohort.outcomes import riley
 from medbp.cohort.outcomes.base import LeakTargets, Minimum, OutcomeKind, Outcomes
 from medbp.cohort.outcomes.exclusions import check_missing_times, check_unused_times
 from medbp.cohort.outcomes.status import CENSORED, COMPETING, EVENT
-from medbp.cohort.outcomes.times import Times, refuse_negative, which_rows
+from medbp.cohort.outcomes.times import Times, refuse_negative
 from medbp.cohort.spec import Outcome, Spec
 from medbp.language import N_, _, unit_in_words
 from medbp.tables.errors import InputError, mentioned, quoted, spec_line
@@ -123,7 +123,7 @@ def _reconcile(table: Table, keys: Outcome, times: Times, status: Floats, found:
     if not keys.trust:
         raise InputError(
             f"Column {quoted(keys.event)} says that there was no event, but {quoted(own)} is filled, in "
-            f"{which_rows(table, wrong)}. Correct those cells, or say under [{found.section}] which column is right:\n"
+            f"{table.which_rows(wrong)}. Correct those cells, or say under [{found.section}] which column is right:\n"
             f"  {spec_line('trust', own)}  # if these patients had the event\n"
             f"  {spec_line('trust', str(keys.event))}  # if they did not"
         )

@@ -34,10 +34,7 @@ def read_times(table: Table, keys: Outcome) -> Times:
     columns: dict[str, NDArray[Any]] = {}
     remarks: dict[str, list[str]] = {}
     if keys.start:
-        dated = [keys.start, *names]
-        columns = {
-            name: dates.require(table, name) for name, dates in zip(dated, read_dates(table, dated), strict=True)
-        }
+        columns = read_dates(table, [keys.start, *names])
         days = DAYS_IN[keys.unit_name]
         times = [(columns[name] - columns[keys.start]) / np.timedelta64(1, "D") / days for name in names]
     else:
@@ -71,7 +68,7 @@ def refuse_negative(table: Table, keys: Outcome, times: Times) -> None:
     if not (wrong := times.merged < 0).any():
         return
     ends = {name: values for name, values in times.columns.items() if name != keys.start or name == keys.end}
-    where = f"in {which_rows(table, wrong)}. Correct those cells, or empty them."
+    where = f"in {table.which_rows(wrong)}. Correct those cells, or empty them."
     if keys.start:
         raise InputError(
             f"Column {' or '.join(map(quoted, ends))} is earlier than {quoted(keys.start)}, a negative time, {where}"
@@ -82,7 +79,3 @@ def refuse_negative(table: Table, keys: Outcome, times: Times) -> None:
         line = table.reading.missing_line({name: map(text_of, values.tolist()) for name, values in codes.items()})
         message += f" This line, at the top of the spec, reads them as missing:\n  {line}"
     raise InputError(message)
-
-
-def which_rows(table: Table, wrong: NDArray[np.bool_]) -> str:
-    return f"{wrong.sum():,} row(s) of {table.file}, first in row {table.rows[wrong][0]}"
