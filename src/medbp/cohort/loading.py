@@ -10,8 +10,9 @@ from medbp.cohort.checks.enough import check_enough
 from medbp.cohort.checks.guards import (
     check_inputs,
     check_labels,
+    check_named_once,
     check_references,
-    check_roles,
+    check_role,
     check_variation,
     check_width,
     recurrence_leaks,
@@ -161,17 +162,14 @@ def _load(rows: Rows, test: Table | None, problems: Problems) -> Cohort:
 def _read_columns(spec: Spec, table: Table, names: list[str], problems: Problems) -> dict[str, Column]:
     """Those that can be read and used."""
     categorical = {fold(name) for name in [*spec.categorical, spec.batch, spec.comparator] if name}
-    columns, inputs, wrong_role = {}, set(spec.inputs), True
+    columns, inputs = {}, set(spec.inputs)
     with problems.noted():
-        check_roles(spec, table, dict.fromkeys(names))
-        wrong_role = False
+        check_named_once(spec, table)
     for name in dict.fromkeys(names):
         if len(problems) > MOST_SHOWN:
             problems.refuse()
         with problems.noted():
-            table.position(name)
-            if wrong_role:  # it may hide others
-                check_roles(spec.model_copy(update={"inputs": [name] * (name in inputs)}), table, [name])
+            check_role(spec, table, name, name in inputs)
             columns[name] = read_column(table, name, categorical=fold(name) in categorical)
     return columns
 

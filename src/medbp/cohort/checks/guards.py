@@ -31,33 +31,32 @@ from medbp.tables.table import Table
 from medbp.tables.words import fold
 
 
-def check_roles(spec: Spec, table: Table, names: Collection[str]) -> None:
-    """No column may play two parts. `names` are the inputs and extras that come straight from the table."""
-    inputs = set(spec.inputs)
-    outcome = {table.position(name) for name in spec.outcome_columns}
-    taken = dict.fromkeys(outcome, "part of the outcome")
-    if spec.patient:
-        if table.position(spec.patient) in taken:
-            raise InputError(f"{quoted(spec.patient)} is both the patient and the outcome. Correct patient.")
-        taken[table.position(spec.patient)] = "the patient identifier"
-    for name in names:
-        role = taken.get(table.position(name))
-        place = "inputs" if name in inputs else "subgroups, batch, comparator and admission_inputs"
-        compared = name == spec.comparator and name not in inputs and table.position(name) in outcome
-        if role and not compared:
+def check_role(spec: Spec, table: Table, name: str, is_input: bool) -> None:
+    """An input or extra may play no second part, and may not hold dates."""
+    position = table.position(name)
+    place = "inputs" if is_input else "subgroups, batch, comparator and admission_inputs"
+    for role, names, barred in (
+        ("part of the outcome", spec.outcome_columns, is_input or name != spec.comparator),
+        ("the patient identifier", [spec.patient], True),
+        ("the batch or comparator", [spec.batch, spec.comparator], is_input),
+    ):
+        if barred and position in map(table.position, filter(None, names)):
             raise InputError(f"Column {quoted(name)} is {role}. Remove it from {place}.")
-        if holds_dates(table, name):
-            raise InputError(
-                f"Column {quoted(name)} holds dates, which identify patients. Remove it from {place}, "
-                "or replace it by an age, a duration or a label."
-            )
-    seen, set_aside = set(), {table.position(name) for name in (spec.batch, spec.comparator) if name}
-    for name in (name for name in spec.inputs if name in names):
+    if holds_dates(table, name):
+        raise InputError(
+            f"Column {quoted(name)} holds dates, which identify patients. Remove it from {place}, "
+            "or replace it by an age, a duration or a label."
+        )
+
+
+def check_named_once(spec: Spec, table: Table) -> None:
+    if spec.patient and table.position(spec.patient) in map(table.position, spec.outcome_columns):
+        raise InputError(f"{quoted(spec.patient)} is both the patient and the outcome. Correct patient.")
+    seen = set()
+    for name in (name for name in spec.inputs if name in table):
         if table.position(name) in seen:
             raise InputError(f"Column {quoted(name)} is listed twice in inputs. Remove one.")
         seen.add(table.position(name))
-        if table.position(name) in set_aside:
-            raise InputError(f"Column {quoted(name)} is the batch or comparator. Remove it from inputs.")
 
 
 def check_references(spec: Spec, table: Table, inputs: Collection[str]) -> None:
