@@ -36,6 +36,8 @@ class Cohort:
     inputs: pd.DataFrame  # float64 or Categorical; NaN is missing
     schema: Schema
     y: NDArray[Any]  # diagnosis: 0/1; pathway: the amount; survival: (n, 2) of time and status (0, 1 or 2: competing)
+    status: NDArray[np.float64]  # 1 for the diagnosis or event, 2 for a competing event, and otherwise 0
+    unit: str | None  # of the time or amount in `y`, such as "months" or "dollars"; `spec.outcome.is_time` tells which
     row_numbers: NDArray[np.int64]  # positions in the table, from 0; they match the rows of two outcomes
     file_rows: NDArray[np.int64]  # as a spreadsheet numbers them
     classes: tuple[str, str] | None  # diagnosis: the names of 0 and 1
@@ -67,20 +69,12 @@ class Cohort:
         return int(self.groups.max()) + 1
 
     @property
-    def unit(self) -> str | None:
-        """Of the time or amount in `y`, such as "months" or "dollars". `spec.outcome.is_time` tells which it is."""
-        return None if self.spec.kind == "diagnosis" else self.spec.outcome.unit_name
-
-    @property
     def events(self) -> int:
-        """Rows with the diagnosis or the event; 0 for a pathway."""
-        if self.spec.kind == "pathway":
-            return 0
-        return int(((self.y[:, 1] if self.spec.kind == "survival" else self.y) == 1).sum())
+        return int((self.status == 1).sum())
 
     @property
     def competing_events(self) -> int:
-        return int((self.y[:, 1] == 2).sum()) if self.spec.kind == "survival" else 0
+        return int((self.status == 2).sum())
 
     @cached_property
     def absent_levels(self) -> dict[str, list[str | float]]:

@@ -76,7 +76,7 @@ def read_test_set(
     columns = {name: columns[name] for name in shared + [known.name for known in extras.columns]}
     grouping = group_rows(rows, [columns[name].values for name in shared])
     amounts = (known.name for known in inputs.columns if known.kind == "number")
-    notes = check_codes(rows.table, {name: np.asarray(read[name].column.values) for name in amounts}, spec.allow)
+    notes = check_codes(rows.table, {name: np.asarray(read[name].column.values) for name in amounts}, spec)
     if lacking := [name for name in names if name not in shared]:
         notes.append(_("The test set has no values for {inputs}.", inputs=mentioned(lacking)))
     notes += [
@@ -91,11 +91,11 @@ def read_test_set(
     ]
 
     cohorts = []
-    for endpoint, absent, section in zip(rows.endpoints, absent_levels, ("outcome", "recurrence"), strict=False):
+    for endpoint, absent in zip(rows.endpoints, absent_levels, strict=False):
         own = among(columns, rows.of(endpoint))
         own = own | {name: blank(own[name], levels) for name, levels in absent.items() if name in own}
         cohort = build(rows, endpoint, grouping.among(rows.of(endpoint)), own, schema.select(shared), extras)
-        check_enough(cohort, table.file, section)
+        check_enough(cohort, table.file, endpoint.outcomes.section)
         cohorts.append(replace(cohort, notes=cohort.notes + cohort_notes(cohort) + notes))
     return with_recurrence(cohorts), rows
 

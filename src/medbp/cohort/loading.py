@@ -119,20 +119,20 @@ def _load(rows: Rows, test: Table | None, problems: Problems) -> Cohort:
     )
     predictors = inputs + at_admission
     cohorts = []
-    for endpoint, section in zip(rows.endpoints, ("outcome", "recurrence"), strict=False):
+    for endpoint in rows.endpoints:
         patients = grouping.among(rows.of(endpoint))
         own = among(pooled, rows.of(endpoint))
         own = own | {name: blank_rare(own[name], patients.groups) for name in predictors}
         cohorts.append(build(rows, endpoint, patients, own, schema.select(inputs), schema.select(extras)))
         if settled:  # or else the counts would mislead
             with problems.noted():
-                check_enough(cohorts[-1], table.file, section)
+                check_enough(cohorts[-1], table.file, endpoint.outcomes.section)
 
     cohort, kept = cohorts[0], rows.of(rows.endpoints[0])
     if spec.outcome.horizon and grouping.patient and cohort.patients < len(cohort):
         with problems.noted():
             alike = patterns([cohort.groups, *value_codes(cohort.inputs[name] for name in cohort.inputs)])
-            check_one_fate(spec, table.keep(kept), grouping.patient, alike, cohort.y[:, 1] == 1)
+            check_one_fate(spec, table.keep(kept), grouping.patient, alike, cohort.status == 1)
     leak = LeakTest(spec.kind, cohort.y, cohort.patients, len(inputs), spec.outcome.horizon)
     with problems.noted():
         used = among({name: columns[name] for name in predictors}, kept)

@@ -219,6 +219,8 @@ def build(
         inputs=frame(schema),
         schema=schema,
         y=outcomes.y[endpoint.known].astype(np.int64 if outcomes.classes else np.float64),
+        status=outcomes.status[endpoint.known],
+        unit=outcomes.unit,
         row_numbers=np.flatnonzero(~rows.copies)[endpoint.known],
         file_rows=rows.whole.rows[endpoint.known],
         classes=outcomes.classes,

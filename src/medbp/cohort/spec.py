@@ -254,6 +254,9 @@ class Spec(Reading):
         """The same study with recurrence as its outcome."""
         return self.model_copy(update={"outcome": self.recurrence, "recurrence": None})
 
+    def allows(self, column: str) -> bool:
+        return fold(column) in map(fold, self.allow)
+
     def label(self, column: str) -> str:
         """How a column is printed."""
         return self.labels.get(column, column)

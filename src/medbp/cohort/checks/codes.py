@@ -2,16 +2,16 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from medbp.cohort.spec import Spec
 from medbp.language import _
 from medbp.tables.errors import InputError, mentioned, quoted, spec_line
 from medbp.tables.table import Floats, Table, text_of
-from medbp.tables.words import fold
 
 MOST_CODES = 5  # side by side, as in 997, 998, 999
 TAIL = 20  # the last rows, which show how fast a column thins out
@@ -21,19 +21,19 @@ ABSURD = 50  # times the next value
 DECADE = 3652  # days
 
 
-def check_codes(table: Table, columns: Mapping[str, NDArray[Any]], allow: Sequence[str]) -> list[str]:
+def check_codes(table: Table, columns: Mapping[str, NDArray[Any]], spec: Spec) -> list[str]:
     """Refuse codes in columns of numbers or of datetime64 dates, a value for each row of the table.
 
-    Returns a note on each column that `allow` keeps as it is.
+    Returns a note on each column that the spec allows as it is.
     """
-    allowed, found, sentences, notes = set(map(fold, allow)), {}, [], []
+    found, sentences, notes = {}, [], []
     for name, values in columns.items():
         dates = values.dtype.kind == "M"
         numbers = (values - np.datetime64(0, "D")) / np.timedelta64(1, "D") if dates else values
         if not (codes := find_codes(numbers, dates=dates)):
             continue
         coded = np.isin(numbers, codes)
-        if fold(name) in allowed:
+        if spec.allows(name):
             notes.append(
                 _(
                     "{column} has values far from the rest. They were kept because the spec allows it.",
@@ -52,7 +52,7 @@ def check_codes(table: Table, columns: Mapping[str, NDArray[Any]], allow: Sequen
             "\n".join(sentences[:20])
             + "\nSuch a value is usually a code for missing, or a typing error. Correct the cells, or put this line "
             f"at the top of the spec:\n  {table.reading.missing_line(found)}\n"
-            f"If the values are true, keep them with this line instead:\n  {spec_line('allow', [*allow, *found])}"
+            f"If the values are true, keep them with this line instead:\n  {spec_line('allow', [*spec.allow, *found])}"
         )
     return notes
 

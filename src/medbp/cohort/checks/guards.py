@@ -114,12 +114,11 @@ def check_inputs(
 ) -> list[str]:
     """Refuse flagged inputs that the spec does not allow. Returns notes."""
     findings = {name: suspect(table, name, column, leak) for name, column in columns.items()} | (flagged or {})
-    allowed = set(map(fold, spec.allow))
     numbers = {  # an input that has to go needs no further question
         name: np.asarray(column.values)
         for name, column in columns.items()
         if (column.kind, column.origin) == ("number", "column")
-        and (fold(name) in allowed or not ((finding := findings[name]) and finding.refuse))
+        and (not ((finding := findings[name]) and finding.refuse) or spec.allows(name))
     }
     notes = []
     with all_problems() as problems:
@@ -128,7 +127,7 @@ def check_inputs(
         with problems.noted():
             notes += check_numbered(spec, numbers, leak.patients)
         amounts = {name: values for name, values in numbers.items() if not looks_numbered(name, values, leak.patients)}
-        notes += check_codes(table, amounts, spec.allow)
+        notes += check_codes(table, amounts, spec)
     return notes
 
 
@@ -145,12 +144,11 @@ def check_labels(spec: Spec, table: Table, pooled: dict[str, Column], patients: 
 
 
 def _settle(spec: Spec, findings: dict[str, Finding | None], place: str) -> list[str]:
-    allowed = set(map(fold, spec.allow))
     refused, notes, weaker = {}, [], dict[Finding, list[str]]()
     for name, finding in findings.items():
         if finding and not finding.refuse:
             weaker.setdefault(finding, []).append(name)
-        elif finding and fold(name) in allowed:
+        elif finding and spec.allows(name):
             notes.append(joined(finding.about(mentioned([name])), _("It was kept because the spec allows it.")))
         elif finding:
             refused[name] = f"Column {quoted(name)} {finding.reason}."

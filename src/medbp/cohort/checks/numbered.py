@@ -12,7 +12,6 @@ from medbp.cohort.spec import Spec
 from medbp.language import _
 from medbp.tables.errors import InputError, listed, mentioned, spec_line
 from medbp.tables.table import Floats
-from medbp.tables.words import fold
 
 JAGGED = 0.45
 # Centres 1 to 6 of equal size look just like a score, so only their name can tell.
@@ -26,8 +25,7 @@ _NAMED = re.compile(
 def check_numbered(spec: Spec, numbers: Mapping[str, Floats], patients: int) -> list[str]:
     """Ask about the columns that look like labels. Returns a note on those that the spec keeps as amounts."""
     found = [name for name, values in numbers.items() if looks_numbered(name, values, patients)]
-    allowed = set(map(fold, spec.allow))
-    if asked := [name for name in found if fold(name) not in allowed]:
+    if asked := [name for name in found if not spec.allows(name)]:
         raise InputError(
             f"The whole numbers in column {listed(asked, 20)} look like labels, as of a centre or a diagnosis. "
             "Read as amounts, a larger number would mean more of something. Say which they are, at the top of the "

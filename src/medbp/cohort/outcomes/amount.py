@@ -23,7 +23,7 @@ class Amount(OutcomeKind):
     def read(self, table: Table, spec: Spec, problems: Problems) -> Outcomes:
         keys, found = spec.outcome, Outcomes()
         times = found.read_times(table, keys)
-        found.y = times.last
+        found.y, found.status = times.last, np.zeros(len(table))
         missing, zero = (
             (N_("Length of stay missing"), N_("Length of stay of zero"))
             if keys.is_time
@@ -31,7 +31,7 @@ class Amount(OutcomeKind):
         )
         found.exclusions = {missing: np.isnan(found.y), zero: found.y == 0}
         with problems.noted():
-            found.notes += check_codes(table, times.columns, spec.allow)
+            found.notes += check_codes(table, times.columns, spec)
             refuse_negative(table, keys, times)
         with problems.noted():
             found.notes += check_zeros(table, keys, found.y)

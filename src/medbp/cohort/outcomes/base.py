@@ -27,6 +27,8 @@ class Outcomes:
 
     section: str = "outcome"  # of the spec
     y: NDArray[Any] = field(default_factory=lambda: np.empty(0))
+    status: Floats = field(default_factory=lambda: np.empty(0))
+    unit: str | None = None
     start: NDArray[np.datetime64] | None = None  # the dates from which time is counted
     classes: tuple[str, str] | None = None
     exclusions: dict[str, Mask] = field(default_factory=dict)
@@ -46,6 +48,7 @@ class Outcomes:
 
     def read_times(self, table: Table, keys: Outcome) -> Times:
         times = read_times(table, keys)
+        self.unit = keys.unit_name
         self.start = times.columns[keys.start] if keys.start else None
         for name, values in times.columns.items():
             remarks = times.remarks.get(name, [])

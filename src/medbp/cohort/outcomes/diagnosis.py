@@ -20,7 +20,8 @@ class Diagnosis(OutcomeKind):
     def read(self, table: Table, spec: Spec, problems: Problems) -> Outcomes:
         found = Outcomes()
         status = found.read_status(table, spec.outcome, problems)
-        found.y, found.classes = status.codes, (status.names[0], status.names[1])
+        found.y = found.status = status.codes
+        found.classes = (status.names[0], status.names[1])
         found.exclusions = {N_("Outcome missing"): np.isnan(found.y)}
         return found
 

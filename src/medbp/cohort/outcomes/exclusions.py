@@ -95,16 +95,16 @@ def _lines_that_fill(table: Table, spec: Spec, keys: Outcome, times: Times, stat
     return lines[:8]
 
 
-def check_unused_times(table: Table, spec: Spec, section: str, times: Times, y: Floats) -> None:
+def check_unused_times(table: Table, spec: Spec, times: Times, y: Floats) -> None:
     """Refuse to take the last visit for the time of the event, where another column has the event's own."""
     keys, events, censored = spec.outcome, y[:, 1] == EVENT, np.flatnonzero(y[:, 1] == CENSORED)
     if keys.event_column or min(len(censored), events.sum()) < 10:
         return
-    allowed, with_event, without = set(map(fold, spec.allow)), _spread(np.flatnonzero(events)), _spread(censored)
+    with_event, without = _spread(np.flatnonzero(events)), _spread(censored)
     candidates = [  # a glance at a few cells spares reading every column of a wide table
         name
         for name, cells in zip(table.names, table.columns, strict=True)
-        if _with_digits(cells, without) < _with_digits(cells, with_event) and fold(name) not in allowed
+        if _with_digits(cells, without) < _with_digits(cells, with_event) and not spec.allows(name)
     ]
     for name, other in _other_times(table, spec, keys, candidates):
         both = events & ~np.isnan(other + times.last)
@@ -115,7 +115,7 @@ def check_unused_times(table: Table, spec: Spec, section: str, times: Times, y: 
                 f"Column {quoted(name)} of {table.file} is filled for patients with the event, and is later than "
                 f"{quoted(keys.last_column)} in {later:,} row(s). Say what it is:\n"
                 f"  {spec_line('event_date' if keys.start else 'event_time', name)}"
-                f"  # under [{section}], if it is when the event happened\n"
+                "  # under [outcome], if it is when the event happened\n"
                 f"  {spec_line('allow', [*spec.allow, name])}  # at the top, if it is something else"
             )
 

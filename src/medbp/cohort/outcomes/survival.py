@@ -32,7 +32,7 @@ class Survival(OutcomeKind):
         found.exclusions = {N_("Follow-up time or status missing"): np.isnan(found.y.sum(axis=1))}
         with problems.noted():
             found.notes += check_missing_times(table, spec, "outcome", times, found.y)
-            check_unused_times(table, spec, "outcome", times, found.y)
+            check_unused_times(table, spec, times, found.y)
         return found
 
     def leak_targets(self, y: NDArray[Any], horizon: float | None) -> LeakTargets:
@@ -45,7 +45,7 @@ class Survival(OutcomeKind):
         return LeakTargets(statuses, times, N_("the follow-up time"), equal_share=0.4, has_follow_up=True)
 
     def minimums(self, cohort: Cohort, section: str) -> Iterator[Minimum]:
-        keys, time, event = cohort.spec.outcome, cohort.y[:, 0], cohort.y[:, 1] == EVENT
+        keys, time, event = cohort.spec.outcome, cohort.y[:, 0], cohort.status == EVENT
         yield event, f"events in column {quoted(keys.event)}", ""
         median = float(f"{np.median(time):.2g}")
         advice = f"Check unit and horizon in [{section}]: median follow-up is about {median:g}."
@@ -64,7 +64,7 @@ class Survival(OutcomeKind):
 
     def notes(self, cohort: Cohort) -> list[str]:
         keys = cohort.spec.outcome
-        early = (cohort.y[:, 1] == CENSORED) & (cohort.y[:, 0] < keys.horizon)
+        early = (cohort.status == CENSORED) & (cohort.y[:, 0] < keys.horizon)
         if early.mean() <= HEAVY_CENSORING:
             return []
         return [
@@ -88,10 +88,11 @@ def read_survival(table: Table, spec: Spec, found: Outcomes, problems: Problems)
             times = found.read_times(table, keys)
         status = found.read_status(table, keys, problems).codes
     with problems.noted():  # in turn, as a code is often a negative time or a contradiction too
-        found.notes += check_codes(table, _without_end_of_study(keys, times, status), spec.allow)
+        found.notes += check_codes(table, _without_end_of_study(keys, times, status), spec)
         times, status = _reconcile(table, keys, times, status, found)
         refuse_negative(table, keys, times)
     found.y = np.column_stack([times.merged, status])
+    found.status = found.y[:, 1]  # a view, which follows any change to `y`
     return times
 
 
