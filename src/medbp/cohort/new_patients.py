@@ -93,7 +93,7 @@ def patients_in(table: Table, schema: Schema) -> NewPatients:
         flags.append(pa.array(["", f"{schema.symptoms.column}: unseen symptom; "]).take(others.astype(np.int8)))
     joined = pc.utf8_rtrim(pc.binary_join_element_wise(*flags, ""), "; ")
     inputs = pd.DataFrame({name: found.column.values for name, found in columns.items()}, copy=False)
-    text = pd.Series(pd.StringDtype("pyarrow").__from_arrow__(joined), name="flags")
+    text = pd.Series(joined, dtype="string[pyarrow]", name="flags")
     notes = table.remarks + _fractions(schema, inputs)
     return NewPatients(table.to_frame(), inputs, schema, text, notes)
 

@@ -43,7 +43,8 @@ def read_column(table: Table, name: str, *, categorical: bool = False) -> Column
         signs = has_signs(cells)
         words = [text for text in cells.texts if not is_blank(table, text, signs)]
         if all(truth(text) is not None for text in words):
-            return Column("yes/no", read_yes_no(table, name, signs), signs=signs)
+            answers = cells.map(lambda text: None if is_blank(table, text, signs) else truth(text), float)
+            return Column("yes/no", answers, signs=signs)
         exact = len(present) - numbers.bounds - numbers.units.total()
         few_numbers = len(np.unique(present)) <= 10 and numbers.unread.total() >= 0.25 * exact
         stages = all(re.fullmatch(r"[0-4][abc]?", meaning(text)) for text in words)
@@ -66,11 +67,6 @@ def has_signs(cells: Distinct) -> bool:
 def is_blank(table: Table, text: str, signs: bool) -> bool:
     word = fold(text)
     return word in table.missing_words or (word == "-" and not signs)
-
-
-def read_yes_no(table: Table, name: str, signs: bool) -> NDArray[np.float64]:
-    """1 and 0; NaN for an empty cell or any other word."""
-    return Distinct.of(table[name]).map(lambda text: None if is_blank(table, text, signs) else truth(text), float)
 
 
 def read_categories(table: Table, name: str) -> Column:

@@ -53,7 +53,7 @@ def require_header(table: Table, wanted: Collection[str]) -> Table:
     """Refuse a table whose first patient would become the column names."""
     named = table.reading.header_row or any(name in table for name in wanted)
     numbered = table.names == [str(place) for place in range(len(table.names))]  # as pandas names columns
-    if named or numbered or not _has_numbers(table.names) or not all(_is_value(*pair) for pair in _pairs(table)):
+    if named or numbered or not _has_numbers(table.names) or not all(_is_value(*pair) for pair in table.items()):
         return table
     raise InputError(
         f"{table.file} has no column names: its first row ({listed(table.names, 4)}) looks like a patient. "
@@ -75,7 +75,7 @@ def _is_value(name: str, cells: pa.Array) -> bool:
 
 def trim(table: Table) -> Table:
     """Remove what is not data, and say so. Columns without a name are named by position."""
-    filled = [~matches(cells, r"^[\s\p{Z}]*$") if not name.strip() else None for name, cells in _pairs(table)]
+    filled = [~matches(cells, r"^[\s\p{Z}]*$") if not name.strip() else None for name, cells in table.items()]
     kept = [place for place, cells in enumerate(filled) if cells is None or cells.any()]
     names = [" ".join(table.names[place].split()) or f"column {place + 1}" for place in kept]
     table = replace(table, names=names, columns=[table.columns[place] for place in kept])
@@ -98,14 +98,10 @@ def trim(table: Table) -> Table:
     return table
 
 
-def _pairs(table: Table) -> list[tuple[str, pa.Array]]:
-    return list(zip(table.names, table.columns, strict=True))
-
-
 def _rows_where(table: Table, test: Callable[[str, pa.Array], NDArray[np.bool_]]) -> NDArray[np.bool_]:
     """The rows in which every cell passes. Most rows fail in the first column and are not looked at again."""
     rows = np.arange(len(table))
-    for name, cells in _pairs(table):
+    for name, cells in table.items():
         if len(rows):
             rows = rows[test(name, cells.take(rows))]
     return np.isin(np.arange(len(table)), rows)

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -64,6 +64,10 @@ class Table:
         for position, name in enumerate(self.names):
             positions.setdefault(fold(name), []).append(position)
         return positions
+
+    def items(self) -> Iterator[tuple[str, pa.Array]]:
+        """Each column's name and cells, as written."""
+        return zip(self.names, self.columns, strict=True)
 
     def __contains__(self, name: str) -> bool:
         return fold(name) in self._positions
@@ -147,8 +151,7 @@ class Table:
         return f"{wrong.sum():,} row(s) of {self.file}, first in row {self.rows[wrong][0]}"
 
     def to_frame(self) -> pd.DataFrame:
-        text = pd.StringDtype("pyarrow")
-        frame = pd.DataFrame({place: text.__from_arrow__(cells) for place, cells in enumerate(self.columns)})
+        frame = pd.DataFrame(dict(enumerate(map(pd.arrays.ArrowStringArray, self.columns))))
         return frame.set_axis(self.names, axis=1)
 
 

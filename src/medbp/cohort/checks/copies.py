@@ -50,7 +50,7 @@ def _identifier(spec: Spec, distinct: Table) -> str | None:
     used = set(map(fold, spec.inputs + spec.extras + spec.outcome_columns))
     unique = (
         name
-        for name, cells in zip(distinct.names, distinct.columns, strict=True)
+        for name, cells in distinct.items()
         if fold(name) not in used and pc.count_distinct(cells).as_py() == len(distinct) >= FEWEST_ROWS
     )
     return next(patient_columns(distinct, distinct.names), None) or next(unique, None)

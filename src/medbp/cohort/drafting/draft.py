@@ -44,12 +44,9 @@ def draft_spec(study: str, table: str | Path, output: str | Path, **options: Any
         cells = open_table(path, Reading.checked(stated | {"sheet": error.largest}))
         keys.append(Key("sheet", error.largest, "CHECK: the largest of several filled sheets"))
     text = "\n".join(_draft(cells, kind, keys)) + "\n"
-    try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        with output.open("x", encoding="utf-8") as file:
-            file.write(text)
-    except OSError as error:
-        raise InputError(f"{output} cannot be written: {error.strerror}. Choose another place.") from None
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with output.open("x", encoding="utf-8") as file:
+        file.write(text)
 
 
 def _draft(table: Table, kind: Kind, keys: list[Key]) -> list[str]:

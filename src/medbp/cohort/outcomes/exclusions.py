@@ -103,7 +103,7 @@ def check_unused_times(table: Table, spec: Spec, times: Times, y: Floats) -> Non
     with_event, without = _spread(np.flatnonzero(events)), _spread(censored)
     candidates = [  # a glance at a few cells spares reading every column of a wide table
         name
-        for name, cells in zip(table.names, table.columns, strict=True)
+        for name, cells in table.items()
         if _with_digits(cells, without) < _with_digits(cells, with_event) and not spec.allows(name)
     ]
     for name, other in _other_times(table, spec, keys, candidates):
