@@ -157,6 +157,13 @@ def test_symptom_lists(people, load):
     assert "planted" not in (describe(cohort) + cohort.schema.model_dump_json()).lower()
 
 
+@pytest.mark.parametrize("missing", [["refused"], {"complaints": ["refused"]}])
+def test_a_word_for_missing_is_no_absence_of_symptoms(missing, people, load):
+    people["complaints"] = ["cough", "", "Refused", "cough, fever"] * 50
+    cohort = load(people, inputs=["age"], symptoms={"column": "complaints"}, missing=missing)
+    np.testing.assert_array_equal(cohort.X[:4, 1:], [[1, 0], [0, 0], [np.nan, np.nan], [1, 1]])
+
+
 def test_extras_can_become_inputs(people, load):
     cohort = load(people, "pathway", inputs=["marker"], admission_inputs=["smoker", "age"])
     np.testing.assert_array_equal(cohort.with_inputs(["age", "marker"]).X, people[["age", "marker"]])

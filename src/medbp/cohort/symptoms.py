@@ -31,13 +31,16 @@ class SymptomLists:
     @classmethod
     def read(cls, table: Table, symptoms: Symptoms) -> Self:
         names, no_symptom = synonym_names(symptoms), NO | table.missing_words
-        cells = Distinct.of(table[symptoms.column])
+        cells = Distinct.of(table.as_written(symptoms.column))
         lists: list[set[str] | None] = []
         spellings: dict[str, Counter[str]] = {}
         for text, count in zip(cells.texts, cells.counts, strict=True):
+            if text.strip() and (table.is_missing(text) or table.is_own_code(symptoms.column, text)):
+                lists.append(None)
+                continue
             items = [item.strip(" .") for item in _DELIMITER.split(tidy(text.replace("\n", ";")))]
             items = [names.get(fold(item), item) for item in items if fold(item) not in no_symptom]
-            lists.append(None if text.strip() and table.is_missing(text) else set(map(fold, items)))
+            lists.append(set(map(fold, items)))
             for item in items:
                 spellings.setdefault(fold(item), Counter())[item] += count
         return cls(cells, lists, spellings)

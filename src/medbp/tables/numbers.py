@@ -159,7 +159,7 @@ def read_numbers(
     codes = [float(word.replace(",", ".")) for word in table.missing_codes(name) if re.match(_PLAIN, word)]
     coded = np.isin(values, codes)
     values[coded] = np.nan
-    emptied = pc.not_equal(table[name], table.columns[table.position(name)])
+    emptied = pc.not_equal(table[name], table.as_written(name))
     found.missing_words += int(coded.sum()) + emptied.true_count
     if usual_unit == "%" and table.names[table.position(name)] in table.percentages:
         values[:] = (values * 100).round(10)

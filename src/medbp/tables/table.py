@@ -94,6 +94,15 @@ class Table:
             self._emptied[position] = pc.if_else(pc.is_in(cells, coded), "", cells)
         return self._emptied[position]
 
+    def as_written(self, name: str) -> pa.Array:
+        """A column's cells, with those codes still in them."""
+        return self.columns[self.position(name)]
+
+    def is_own_code(self, name: str, text: str) -> bool:
+        """Whether `missing` lists a value for this column."""
+        codes = self._own_missing.get(self.position(name))
+        return codes is not None and _code(text) in map(_code, codes)
+
     @cached_property
     def _emptied(self) -> dict[int, pa.Array]:
         return {}

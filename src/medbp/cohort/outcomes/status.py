@@ -46,11 +46,9 @@ class _Value:
 def read_status(table: Table, keys: Outcome, section: str, problems: Problems) -> Status:
     """A value without a meaning is added to `problems`."""
     name, roles = (str(keys.event), _SURVIVAL) if keys.event else (str(keys.column), _DIAGNOSIS)
-    cells = Distinct.of(table.columns[table.position(name)])  # with the codes that `missing` lists
+    cells = Distinct.of(table.as_written(name))
     signs, labels = has_signs(cells), table.labels(name)
-    as_read = np.empty(len(cells.texts), dtype=np.intp)
-    as_read[cells.codes] = np.arange(len(table))
-    blank = [is_blank(table, text, signs) for text in table[name].take(as_read).to_pylist()]
+    blank = [is_blank(table, text, signs) or table.is_own_code(name, text) for text in cells.texts]
     yes_no = all(truth(text) is not None for text, empty in zip(cells.texts, blank, strict=True) if not empty)
 
     def key_of(text: str) -> str:
