@@ -10,12 +10,12 @@ from medbp.cohort.checks.enough import check_enough
 from medbp.cohort.checks.guards import check_width
 from medbp.cohort.checks.problems import all_problems
 from medbp.cohort.cohort import Cohort
-from medbp.cohort.new_patients import Conformed, conform
+from medbp.cohort.new_patients import Conformed, read_as_in_training
 from medbp.cohort.notes import cohort_notes
 from medbp.cohort.order_table import read_orders, unit_columns
-from medbp.cohort.patients import identifiers, is_repeat, patient_columns, patterns, value_codes
+from medbp.cohort.patients import identifiers, is_repeat, patient_columns, row_patterns, value_codes
 from medbp.cohort.privacy import FEWEST_PATIENTS, blank
-from medbp.cohort.rows import Rows, among, build, group_rows, usable_rows, with_recurrence
+from medbp.cohort.rows import Rows, build_cohort, group_rows, keep_rows, usable_rows, with_recurrence
 from medbp.cohort.schema import Input, Schema
 from medbp.cohort.spec import Spec
 from medbp.language import _
@@ -65,7 +65,7 @@ def read_test_set(
     names = [known.name for known in schema.columns]
     extras, inputs = present(extras), present(schema)
     check_width(rows.table, (inputs.column_of(known) for known in inputs.columns for _name in known.names))
-    read = conform(rows.table, extras, strict=True) | conform(rows.table, inputs, strict=True)
+    read = read_as_in_training(rows.table, extras, strict=True) | read_as_in_training(rows.table, inputs, strict=True)
     for known in inputs.columns:
         _refuse_other_codes(known, read[known.name], table.file)
     columns = {name: found.column for name, found in read.items()} | counted
@@ -92,9 +92,9 @@ def read_test_set(
 
     cohorts = []
     for endpoint, absent in zip(rows.endpoints, absent_levels, strict=False):
-        own = among(columns, rows.of(endpoint))
+        own = keep_rows(columns, rows.of(endpoint))
         own = own | {name: blank(own[name], levels) for name, levels in absent.items() if name in own}
-        cohort = build(rows, endpoint, grouping.among(rows.of(endpoint)), own, schema.select(shared), extras)
+        cohort = build_cohort(rows, endpoint, grouping.keep(rows.of(endpoint)), own, schema.select(shared), extras)
         check_enough(cohort, table.file, endpoint.outcomes.section)
         cohorts.append(replace(cohort, notes=cohort.notes + cohort_notes(cohort) + notes))
     return with_recurrence(cohorts), rows
@@ -147,7 +147,7 @@ def _refuse_shared_rows(cohort: Cohort, first: Table, external: Cohort, second: 
         return pd.DataFrame(np.column_stack([external.schema.matrix(part.inputs), part.y]))
 
     rows = pd.concat([stacked(cohort), stacked(external)])
-    pattern = patterns(value_codes(rows[column] for column in rows))
+    pattern = row_patterns(value_codes(rows[column] for column in rows))
     own, other = pattern[: len(cohort)], pattern[len(cohort) :]
     copies = np.isin(other, own).sum()
     by_chance = is_repeat(own[~cohort.repeated]).mean()

@@ -9,9 +9,9 @@ from medbp.cohort.checks.copies import check_one_fate
 from medbp.cohort.checks.enough import check_enough
 from medbp.cohort.checks.guards import (
     check_inputs,
-    check_labels,
+    check_named_columns,
     check_named_once,
-    check_references,
+    check_printed_columns,
     check_role,
     check_variation,
     check_width,
@@ -25,9 +25,9 @@ from medbp.cohort.external import load_external, open_external
 from medbp.cohort.new_patients import read_new_patients
 from medbp.cohort.notes import cohort_notes
 from medbp.cohort.order_table import describe_orders, read_orders, unit_columns
-from medbp.cohort.patients import Codes, patterns, value_codes
+from medbp.cohort.patients import Codes, row_patterns, value_codes
 from medbp.cohort.privacy import FEWEST_PATIENTS, blank_rare, pool_rare
-from medbp.cohort.rows import Rows, among, build, group_rows, usable_rows, with_recurrence
+from medbp.cohort.rows import Rows, build_cohort, group_rows, keep_rows, usable_rows, with_recurrence
 from medbp.cohort.schema import Input, Schema
 from medbp.cohort.spec import Spec, Symptoms, load_spec
 from medbp.cohort.split import split_table
@@ -109,7 +109,7 @@ def _load(rows: Rows, test: Table | None, problems: Problems) -> Cohort:
             known[name] = Input.of(name, columns[name], grouping.groups)
         inputs += symptoms
     with problems.noted():
-        check_references(spec, table, [*spec.inputs, *inputs])
+        check_named_columns(spec, table, [*spec.inputs, *inputs])
 
     pooled = {name: pooled[name] for name in inputs + extras}
     schema = Schema(
@@ -120,10 +120,10 @@ def _load(rows: Rows, test: Table | None, problems: Problems) -> Cohort:
     predictors = inputs + at_admission
     cohorts = []
     for endpoint in rows.endpoints:
-        patients = grouping.among(rows.of(endpoint))
-        own = among(pooled, rows.of(endpoint))
+        patients = grouping.keep(rows.of(endpoint))
+        own = keep_rows(pooled, rows.of(endpoint))
         own = own | {name: blank_rare(own[name], patients.groups) for name in predictors}
-        cohorts.append(build(rows, endpoint, patients, own, schema.select(inputs), schema.select(extras)))
+        cohorts.append(build_cohort(rows, endpoint, patients, own, schema.select(inputs), schema.select(extras)))
         if settled:  # or else the counts would mislead
             with problems.noted():
                 check_enough(cohorts[-1], table.file, endpoint.outcomes.section)
@@ -131,16 +131,16 @@ def _load(rows: Rows, test: Table | None, problems: Problems) -> Cohort:
     cohort, kept = cohorts[0], rows.of(rows.endpoints[0])
     if spec.outcome.horizon and grouping.patient and cohort.patients < len(cohort):
         with problems.noted():
-            alike = patterns([cohort.groups, *value_codes(cohort.inputs[name] for name in cohort.inputs)])
+            alike = row_patterns([cohort.groups, *value_codes(cohort.inputs[name] for name in cohort.inputs)])
             check_one_fate(spec, table.keep(kept), grouping.patient, alike, cohort.status == 1)
     leak = LeakTest(spec.kind, cohort.y, cohort.patients, len(inputs), spec.outcome.horizon)
     with problems.noted():
-        used = among({name: columns[name] for name in predictors}, kept)
+        used = keep_rows({name: columns[name] for name in predictors}, kept)
         notes += check_inputs(spec, table.keep(kept), used, leak, recurrence_leaks(cohorts[1]) if cohorts[1:] else None)
     if not all_read:
         problems.refuse()
     with problems.noted():
-        notes += check_labels(spec, table, pooled, cohort.patients)
+        notes += check_printed_columns(spec, table, pooled, cohort.patients)
     with problems.noted():
         for each in cohorts:
             check_variation(each)

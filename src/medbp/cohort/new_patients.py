@@ -20,7 +20,7 @@ from medbp.tables.keys import Reading
 from medbp.tables.labels import labelled_amounts
 from medbp.tables.numbers import read_numbers
 from medbp.tables.table import Distinct, Table
-from medbp.tables.words import meaning, truth
+from medbp.tables.words import category_key, yes_or_no
 from medbp.tables.workbook import SeveralSheets
 
 
@@ -85,7 +85,7 @@ def patients_in(table: Table, schema: Schema) -> NewPatients:
         )
 
     lists = _symptom_lists(table, schema)
-    columns = conform(table, schema, lists=lists)
+    columns = read_as_in_training(table, schema, lists=lists)
     flags = [_flag(known, columns[known.name]) for known in schema.columns]
     if lists and schema.symptoms:
         names = [known.name for known in schema.columns if known.origin == "symptoms"]
@@ -111,7 +111,7 @@ def _symptom_lists(table: Table, schema: Schema) -> SymptomLists | None:
     return SymptomLists.read(table, schema.symptoms) if schema.symptoms else None
 
 
-def conform(
+def read_as_in_training(
     table: Table, schema: Schema, *, strict: bool = False, lists: SymptomLists | None = None
 ) -> dict[str, Conformed]:
     """Each of the schema's inputs. If `strict`, text in a numeric column is refused instead of marked."""
@@ -148,17 +148,17 @@ def _numbers(table: Table, known: Input, strict: bool) -> Conformed:
 def _levels(table: Table, known: Input, unseen_is_other: bool) -> Conformed:
     cells = Distinct.of(table[known.name])
     signs = known.signs or has_signs(cells)
-    place = {meaning(level): code for code, level in enumerate(known.levels)}
+    place = {category_key(level): code for code, level in enumerate(known.levels)}
     for stored, label in table.labels(known.name).items():  # the training table may have had the bare codes
-        if meaning(stored) in place:
-            place.setdefault(meaning(label), place[meaning(stored)])
+        if category_key(stored) in place:
+            place.setdefault(category_key(label), place[category_key(stored)])
     amounts = labelled_amounts(table, known.name)
     missing, unseen = -1, -2
 
     def code(text: str) -> float:
         if is_blank(table, text, signs):
             return missing
-        found = truth(text) if known.kind == "yes/no" else place.get(meaning(text))
+        found = yes_or_no(text) if known.kind == "yes/no" else place.get(category_key(text))
         if found is None and known.kind == "yes/no" and amounts.get(text) in (0, 1):
             return amounts[text]
         return unseen if found is None else found

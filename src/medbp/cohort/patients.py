@@ -81,7 +81,7 @@ def cell_codes(table: Table) -> Iterator[Codes]:
         yield np.where(cells.map(bool, bool), cells.codes, -1)
 
 
-def patterns(columns: Iterable[Codes]) -> Codes:
+def row_patterns(columns: Iterable[Codes]) -> Codes:
     """Rows that are equal in every column share a code."""
     pattern = np.zeros(1, dtype=np.int64)
     for codes in columns:
@@ -94,7 +94,7 @@ def patterns(columns: Iterable[Codes]) -> Codes:
 def group_copies(table: Table, used: list[Codes]) -> Codes:
     """Group the rows that look like copies, judged by the study's columns and then by the whole row."""
     groups = _copies(used)
-    if is_repeat(patterns(used)).sum() > is_repeat(groups).sum():
+    if is_repeat(row_patterns(used)).sum() > is_repeat(groups).sum():
         other = _copies(list(cell_codes(table)))
         groups = np.where(np.bincount(groups)[groups] > np.bincount(other)[other], groups, -1 - other)
         groups = pd.factorize(groups)[0]
@@ -107,7 +107,7 @@ def is_repeat(codes: Codes) -> NDArray[np.bool_]:
 
 def _copies(columns: list[Codes]) -> Codes:
     """Equal rows are copies only if chance cannot explain them: scores and yes/no items often coincide."""
-    pattern = patterns(columns)
+    pattern = row_patterns(columns)
     counts = np.bincount(pattern)
     if counts.max() == 1:
         return pattern
@@ -134,7 +134,7 @@ def _copies(columns: list[Codes]) -> Codes:
         if copied.any():
             copied &= ~_has_neighbour([codes[first] for codes in columns])
     part = np.where(copied[pattern], 0, pd.Series(pattern).groupby(pattern).cumcount() // times)
-    return patterns([pattern, part])
+    return row_patterns([pattern, part])
 
 
 def _has_neighbour(columns: list[Codes]) -> NDArray[np.bool_]:

@@ -20,7 +20,7 @@ from medbp.cohort.patients import (
     identifiers,
     is_repeat,
     patient_columns,
-    patterns,
+    row_patterns,
     value_codes,
 )
 from medbp.cohort.schema import Schema
@@ -70,13 +70,13 @@ class Grouping:
     equal: Codes  # rows that agree in every input and outcome share a code
     unnamed: Mask  # rows without an identifier
 
-    def among(self, rows: Mask) -> Self:
+    def keep(self, rows: Mask) -> Self:
         groups = pd.factorize(self.groups[rows])[0].astype(np.int64)
         return replace(self, groups=groups, equal=self.equal[rows], unnamed=self.unnamed[rows])
 
     @cached_property
     def repeated(self) -> Mask:
-        return is_repeat(patterns([self.groups, self.equal]))
+        return is_repeat(row_patterns([self.groups, self.equal]))
 
     def notes(self, spec: Spec) -> list[str]:
         patient, repeated, notes = self.patient, self.repeated.sum(), []
@@ -164,8 +164,8 @@ def group_rows(rows: Rows, inputs: list[object]) -> Grouping:
     codes = value_codes([*inputs, *results.T])
     if patient := rows.spec.patient or _unstated_patient(table):
         ids = identifiers(table, patient)
-        return Grouping(patient, by_first_appearance(ids), patterns(codes), pd.isna(ids))
-    return Grouping(None, group_copies(table, codes), patterns(codes), np.zeros(len(table), dtype=bool))
+        return Grouping(patient, by_first_appearance(ids), row_patterns(codes), pd.isna(ids))
+    return Grouping(None, group_copies(table, codes), row_patterns(codes), np.zeros(len(table), dtype=bool))
 
 
 def _unstated_patient(table: Table) -> str | None:
@@ -173,13 +173,13 @@ def _unstated_patient(table: Table) -> str | None:
     return next(patient_columns(table, table.names, repeated_only=True), None)
 
 
-def among(columns: dict[str, Column], rows: Mask) -> dict[str, Column]:
+def keep_rows(columns: dict[str, Column], rows: Mask) -> dict[str, Column]:
     if rows.all():
         return columns
     return {name: replace(column, values=column.values[rows]) for name, column in columns.items()}
 
 
-def build(
+def build_cohort(
     rows: Rows,
     endpoint: Endpoint,
     grouping: Grouping,

@@ -14,7 +14,7 @@ from medbp.cohort.spec import Symptoms
 from medbp.tables.columns import Column, ColumnKind, Origin
 from medbp.tables.decimals import Mark
 from medbp.tables.keys import Reading
-from medbp.tables.words import meaning
+from medbp.tables.words import category_key
 
 
 class Input(BaseModel):
@@ -78,9 +78,9 @@ class Schema(BaseModel):
     def with_references(self, references: Mapping[str, str]) -> Self:
         """With these categories first."""
         columns = [
-            known.model_copy(update={"levels": sorted(known.levels, key=lambda level: meaning(level) != first)})
+            known.model_copy(update={"levels": sorted(known.levels, key=lambda level: category_key(level) != first)})
             for known in self.columns
-            for first in [meaning(references.get(known.name, ""))]
+            for first in [category_key(references.get(known.name, ""))]
         ]
         return self.model_copy(update={"columns": columns})
 

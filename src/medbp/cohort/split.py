@@ -12,7 +12,7 @@ from medbp.tables.dates import read_dates
 from medbp.tables.errors import InputError, listed, quoted
 from medbp.tables.numbers import read_numbers
 from medbp.tables.table import Mask, Table
-from medbp.tables.words import meaning
+from medbp.tables.words import category_key
 
 
 def split_table(table: Table, spec: Spec, split: Split) -> tuple[Table, Table]:
@@ -43,12 +43,12 @@ def split_table(table: Table, spec: Spec, split: Split) -> tuple[Table, Table]:
 def _by_value(table: Table, split: Split) -> tuple[Mask, Mask]:
     values = read_categories(table, split.column).values
     assert not isinstance(values, np.ndarray)
-    levels = {meaning(level): level for level in values.categories}
-    if absent := [value for value in split.test if meaning(value) not in levels]:
+    levels = {category_key(level): level for level in values.categories}
+    if absent := [value for value in split.test if category_key(value) not in levels]:
         raise InputError(
             f"[split] tests on {listed(absent)}, but {quoted(split.column)} has {listed(levels.values())}."
         )
-    return values.isin([levels[meaning(value)] for value in split.test]), values.isna()
+    return values.isin([levels[category_key(value)] for value in split.test]), values.isna()
 
 
 def _from(table: Table, name: str, start: float | datetime.date) -> tuple[Mask, Mask]:

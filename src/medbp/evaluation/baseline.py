@@ -10,7 +10,7 @@ from medbp.cohort.privacy import FEWEST_PATIENTS, count_patients
 from medbp.cohort.sample_size import minimum_sample_size, weights_against_events
 from medbp.language import _, joined
 from medbp.metrics.arrays import Floats, Ints, Mask
-from medbp.tables.words import truth
+from medbp.tables.words import yes_or_no
 
 INDENT = "\N{EM SPACE}"
 
@@ -60,7 +60,7 @@ def baseline_table(cohort: Cohort) -> pd.DataFrame:
         parts = {_("Development set"): ~tested, _("Test set"): tested}
     elif happened is not None:
         without, having = cohort.classes or (_("No event"), _("Event"))
-        if {truth(without), truth(having)} == {0, 1}:
+        if {yes_or_no(without), yes_or_no(having)} == {0, 1}:
             without, having = _("Without the outcome"), _("With the outcome")
         parts = {without: ~happened, having: happened}
     else:

@@ -8,7 +8,7 @@ from medbp.evaluation.findings import Performance
 from medbp.evaluation.tasks import Task
 from medbp.language import _, joined, series, unit_in_words
 from medbp.metrics.catalogue import METRICS, Metric
-from medbp.tables.words import truth
+from medbp.tables.words import yes_or_no
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def outcome_name(spec: Spec) -> str:
     column, values = keys.event or keys.column, keys.event_value or keys.positive
     if not column:
         return _("length of stay")
-    if all(truth(value) == 1 for value in values) or (keys.event and column in spec.labels):
+    if all(yes_or_no(value) == 1 for value in values) or (keys.event and column in spec.labels):
         return spec.label(column)
     return _("{column} = {values}", column=spec.label(column), values=" / ".join(values))
 

@@ -14,7 +14,7 @@ from medbp.tables.decimals import Mark
 from medbp.tables.labels import is_amount
 from medbp.tables.numbers import read_numbers
 from medbp.tables.table import Distinct, Table
-from medbp.tables.words import commonest, fold, meaning, natural_order, spelling, truth
+from medbp.tables.words import as_displayed, category_key, commonest, fold, natural_order, yes_or_no
 
 ColumnKind = Literal["number", "yes/no", "category"]
 Origin = Literal["column", "symptoms", "orders"]
@@ -42,12 +42,12 @@ def read_column(table: Table, name: str, *, categorical: bool = False) -> Column
         cells = Distinct.of(table[name])
         signs = has_signs(cells)
         words = [text for text in cells.texts if not is_blank(table, text, signs)]
-        if all(truth(text) is not None for text in words):
-            answers = cells.map(lambda text: None if is_blank(table, text, signs) else truth(text), float)
+        if all(yes_or_no(text) is not None for text in words):
+            answers = cells.map(lambda text: None if is_blank(table, text, signs) else yes_or_no(text), float)
             return Column("yes/no", answers, signs=signs)
         exact = len(present) - numbers.bounds - numbers.units.total()
         few_numbers = len(np.unique(present)) <= 10 and numbers.unread.total() >= 0.25 * exact
-        stages = all(re.fullmatch(r"[0-4][abc]?", meaning(text)) for text in words)
+        stages = all(re.fullmatch(r"[0-4][abc]?", category_key(text)) for text in words)
         if few_numbers or stages or table.labels(name) or len(present) < 0.05 * numbers.unread.total():
             column = read_categories(table, name)
             if exact > 0 and not stages:
@@ -73,11 +73,11 @@ def read_categories(table: Table, name: str) -> Column:
     """Spellings of one category are merged under the commonest."""
     cells = Distinct.of(table[name])
     signs = has_signs(cells)
-    keys = [None if is_blank(table, text, signs) else meaning(text) for text in cells.texts]
+    keys = [None if is_blank(table, text, signs) else category_key(text) for text in cells.texts]
     spellings: dict[str, Counter[str]] = {}
     for key, text, count in zip(keys, cells.texts, cells.counts, strict=True):
         if key is not None:
-            spellings.setdefault(key, Counter())[spelling(text)] += count
+            spellings.setdefault(key, Counter())[as_displayed(text)] += count
     shown = {key: commonest(seen) for key, seen in spellings.items()}
     place = {key: code for code, key in enumerate(sorted(shown, key=lambda key: natural_order(shown[key])))}
     codes = np.array([-1 if key is None else place[key] for key in keys], dtype=np.int64)[cells.codes]

@@ -12,7 +12,7 @@ from medbp.tables.table import Table, matches
 Mark = Literal[".", ","]
 
 
-def either_way(marks: str) -> str:
+def ambiguous_pattern(marks: str) -> str:
     """The pattern of a number that can be read both ways."""
     return rf"^-?[1-9][0-9]{{0,2}}[{marks}][0-9]{{3}}$"
 
@@ -22,7 +22,7 @@ def looks_grouped(cells: pa.Array, values: NDArray[np.float64]) -> bool:
     size = np.abs(values)
     if (size >= 1000).any() or not (size >= 100).any():
         return False
-    grouped = matches(cells, either_way("."))
+    grouped = matches(cells, ambiguous_pattern("."))
     others = size[~grouped & ~np.isnan(size)]
     return bool(grouped.any() and (others >= 100).any() and (others % 1 == 0).all())
 
@@ -34,7 +34,7 @@ def points_may_group(table: Table) -> bool:
     return table.reading.decimal == "," or table.separator == ";" or _file_mark(table) == ","
 
 
-def settle(table: Table, name: str, text: str, grouped: bool, usual: Mark | None) -> Mark:
+def decimal_mark(table: Table, name: str, text: str, grouped: bool, usual: Mark | None) -> Mark:
     """The decimal mark of a column in which `text` can be read both ways."""
     in_file = _file_mark(table)
     if grouped and in_file == ".":
@@ -65,7 +65,7 @@ def _shown_mark(cells: pa.Array) -> Mark | None:
 
 
 def _file_mark(table: Table) -> Mark | None:
-    if "mark" not in table.known:
-        table.known["mark"] = _shown_mark(pa.concat_arrays([cells[:1000] for cells in table.columns]))
-    mark: Mark | None = table.known["mark"]
+    if "mark" not in table.cache:
+        table.cache["mark"] = _shown_mark(pa.concat_arrays([cells[:1000] for cells in table.columns]))
+    mark: Mark | None = table.cache["mark"]
     return mark

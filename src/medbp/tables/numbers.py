@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from medbp.language import N_, _
-from medbp.tables.decimals import Mark, either_way, looks_grouped, points_may_group, settle
+from medbp.tables.decimals import Mark, ambiguous_pattern, decimal_mark, looks_grouped, points_may_group
 from medbp.tables.errors import InputError, listed, quoted
 from medbp.tables.labels import labelled_amounts
 from medbp.tables.table import Distinct, Table, matches
@@ -105,8 +105,8 @@ class Numbers:
         word, open_ended = _OPEN_END.subn("", word, count=1)
         if (parts := _TYPED.fullmatch(word)) and parts["unit"] not in ("a", "b", "c"):  # 3a is a stage
             digits = re.sub("[ ']", "", parts["digits"])
-            if re.match(either_way(doubtful or ","), digits):
-                self.mark = self.mark or settle(self.table, self.name, text, grouped, usual_mark)
+            if re.match(ambiguous_pattern(doubtful or ","), digits):
+                self.mark = self.mark or decimal_mark(self.table, self.name, text, grouped, usual_mark)
                 digits = digits.replace("," if self.mark == "." else ".", "")
             elif thousands := _THOUSANDS.fullmatch(digits):
                 digits = digits.replace(thousands[1], "")
@@ -146,7 +146,7 @@ def read_numbers(
     if grouped or points_may_group(table):
         doubtful = ".,"
     if doubtful:
-        rest |= matches(cells, either_way(doubtful))
+        rest |= matches(cells, ambiguous_pattern(doubtful))
     rest |= np.abs(values) > LARGEST
 
     found, distinct = Numbers(table, name, values, usual_unit=usual_unit), Distinct.of(table[name].filter(rest))

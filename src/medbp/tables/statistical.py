@@ -52,7 +52,7 @@ def read_statistical(path: Path, reading: Reading) -> Table:
     for name, values in data.items():
         labels = codes.get(name, {})
         columns.append(pa.array([labels.get(cell, cell) for cell in map(text_of, values)], pa.string()))
-    return Table(path.name, list(data), columns, np.arange(1, len(columns[0]) + 1), reading, codes=codes)
+    return Table(path.name, list(data), columns, np.arange(1, len(columns[0]) + 1), reading, value_labels=codes)
 
 
 def _encoding_of_texts(data: dict[str, Any], about: Any) -> str:

@@ -51,9 +51,9 @@ class Table:
     reading: Reading
     separator: str | None = None  # None for formats that store numbers as numbers
     remarks: list[str] = field(default_factory=list)
-    codes: dict[str, dict[str, str]] = field(default_factory=dict)  # column -> stored code -> value label
+    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # column -> stored code -> label
     percentages: frozenset[str] = frozenset()  # the columns in which Excel shows 0.3 as 30%
-    known: dict[str, Any] = field(default_factory=dict)  # what the whole file has shown, worked out once
+    cache: dict[str, Any] = field(default_factory=dict)  # what the whole file has shown, worked out once
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -114,7 +114,7 @@ class Table:
         for name, codes in self.reading.missing_by_column.items():
             if name in self:
                 found.setdefault(self.position(name), []).extend(codes)
-        for name, labels in self.codes.items():
+        for name, labels in self.value_labels.items():
             codes = [*self.reading.missing_by_column.get(EVERY_COLUMN, []), *found.get(self.position(name), [])]
             if named := [labels[code] for code in codes if code in labels]:
                 found.setdefault(self.position(name), []).extend(named)
@@ -122,7 +122,7 @@ class Table:
 
     def labels(self, name: str) -> dict[str, str]:
         """A column's value labels, by their stored codes."""
-        return self.codes.get(self.names[self.position(name)], {})
+        return self.value_labels.get(self.names[self.position(name)], {})
 
     def missing_codes(self, name: str) -> list[str]:
         """All that the spec lists as missing in a column."""

@@ -40,7 +40,7 @@ def _bare(text: str) -> str:
     return fold(text).rstrip(".。") or fold(text)
 
 
-def meaning(text: str) -> str:
+def category_key(text: str) -> str:
     """One key for all spellings of a category: Ⅲ, iii and Stage 3; 是 and yes; 2 and 2.0; 2+ and ++."""
     word = _bare(text)
     if re.fullmatch(r"([a-hj-z])\1", word):
@@ -54,7 +54,7 @@ def meaning(text: str) -> str:
     return _SAME.get(word, word)
 
 
-def spelling(text: str) -> str:
+def as_displayed(text: str) -> str:
     """A category as it is displayed."""
     shown = tidy(text)
     if re.fullmatch(r"(iv|i{1,3})[abc]?期?", shown.casefold()):
@@ -62,7 +62,7 @@ def spelling(text: str) -> str:
     return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", shown)
 
 
-def truth(text: str) -> float | None:
+def yes_or_no(text: str) -> float | None:
     """1 for a yes, 0 for a no, and None for anything else."""
     word = _bare(text)
     if word in YES or re.fullmatch(r"1([.,]0{1,2})?", word):
@@ -72,7 +72,7 @@ def truth(text: str) -> float | None:
 
 def natural_order(text: str) -> list[tuple[int, str]]:
     """Sort key that puts no before yes, T2 before T10, III before IV and <20 before 20-50."""
-    key = {"no": "0", "yes": "1"}.get(meaning(text), meaning(text)).lstrip("<>=≤≥ ")
+    key = {"no": "0", "yes": "1"}.get(category_key(text), category_key(text)).lstrip("<>=≤≥ ")
     parts = re.findall(r"[0-9]{1,18}|[^0-9]+", key)
     return [(int(part), "") if part[0] in "0123456789" else (10**18, part) for part in parts] + [(-1, text)]
 

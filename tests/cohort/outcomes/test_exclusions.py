@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from medbp.cohort import InputError
-from medbp.cohort.outcomes.exclusions import uneven
+from medbp.cohort.outcomes.exclusions import uneven_losses
 
 
 def layout(seed, people):
@@ -58,7 +58,7 @@ def test_gaps_that_fall_evenly_pass(seed, people, load):
 )
 def test_uneven_means_by_more_than_a_little_and_more_than_chance(rows, lost, refused):
     group, gap = np.arange(2 * rows) < rows, np.concatenate([np.arange(rows) < count for count in lost])
-    assert bool(uneven(gap, group, ~group)) == refused
+    assert bool(uneven_losses(gap, group, ~group)) == refused
 
 
 def test_dates_that_the_dead_lack(people, load, offered):

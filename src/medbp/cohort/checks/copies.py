@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from medbp.cohort.patients import cell_codes, identifiers, is_repeat, patient_columns, patterns
+from medbp.cohort.patients import cell_codes, identifiers, is_repeat, patient_columns, row_patterns
 from medbp.cohort.spec import Spec
 from medbp.tables.errors import InputError, quoted, spec_line
 from medbp.tables.table import Table
@@ -21,12 +21,12 @@ def copies_to_drop(spec: Spec, table: Table) -> NDArray[np.bool_]:
 
     Without an identifier, equal rows may be different patients; `group_copies` judges those.
     """
+    if spec.repeated_rows == "visits":
+        return np.zeros(len(table), dtype=bool)
     # R and pandas number the rows as they save them, after any join, in a first column without a name.
     if table.names[0] in ("column 1", "Unnamed: 0") and fold(table.names[0]) != fold(spec.patient or ""):
         table = replace(table, names=table.names[1:], columns=table.columns[1:])
-    copies = (
-        is_repeat(patterns(cell_codes(table))) if spec.repeated_rows != "visits" else np.zeros(len(table), dtype=bool)
-    )
+    copies = is_repeat(row_patterns(cell_codes(table)))
     if not copies.any():
         return copies
     if name := spec.patient or _identifier(spec, table.keep(~copies)):

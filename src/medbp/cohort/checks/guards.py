@@ -59,7 +59,7 @@ def check_named_once(spec: Spec, table: Table) -> None:
         seen.add(table.position(name))
 
 
-def check_references(spec: Spec, table: Table, inputs: Collection[str]) -> None:
+def check_named_columns(spec: Spec, table: Table, inputs: Collection[str]) -> None:
     """A slip in these keys would otherwise do nothing, silently."""
     known = set(map(fold, inputs))
     for key, names in (("allow", spec.allow), ("categorical", spec.categorical)):
@@ -71,7 +71,7 @@ def check_references(spec: Spec, table: Table, inputs: Collection[str]) -> None:
         raise InputError(f"nursing = {quoted(spec.nursing)} is not an input. Choose from {listed(inputs)}.")
 
 
-def identifying(table: Table, name: str, column: Column, patients: int) -> Finding | None:
+def privacy_finding(table: Table, name: str, column: Column, patients: int) -> Finding | None:
     """Why a column's values must not be printed, if they must not."""
     if column.origin != "column":
         return None
@@ -89,9 +89,9 @@ def identifying(table: Table, name: str, column: Column, patients: int) -> Findi
     return None
 
 
-def suspect(table: Table, name: str, column: Column, leak: LeakTest) -> Finding | None:
+def input_finding(table: Table, name: str, column: Column, leak: LeakTest) -> Finding | None:
     """What is wrong with a column as an input, if anything."""
-    finding = identifying(table, name, column, leak.patients) or leak(column)
+    finding = privacy_finding(table, name, column, leak.patients) or leak(column)
     followed = leak.targets.has_follow_up and column.origin == "column"
     if followed and not (finding and finding.refuse) and named_as_follow_up(name):
         return Finding(N_("{column} is named like something known only after follow-up."))
@@ -113,7 +113,7 @@ def check_inputs(
     spec: Spec, table: Table, columns: dict[str, Column], leak: LeakTest, flagged: dict[str, Finding] | None = None
 ) -> list[str]:
     """Refuse flagged inputs that the spec does not allow. Returns notes."""
-    findings = {name: suspect(table, name, column, leak) for name, column in columns.items()} | (flagged or {})
+    findings = {name: input_finding(table, name, column, leak) for name, column in columns.items()} | (flagged or {})
     numbers = {  # an input that has to go needs no further question
         name: np.asarray(column.values)
         for name, column in columns.items()
@@ -123,7 +123,7 @@ def check_inputs(
     notes = []
     with all_problems() as problems:
         with problems.noted():
-            notes += _settle(spec, findings, "inputs")
+            notes += _refuse_or_note(spec, findings, "inputs")
         with problems.noted():
             notes += check_numbered(spec, numbers, leak.patients)
         amounts = {name: values for name, values in numbers.items() if not looks_numbered(name, values, leak.patients)}
@@ -131,19 +131,19 @@ def check_inputs(
     return notes
 
 
-def check_labels(spec: Spec, table: Table, pooled: dict[str, Column], patients: int) -> list[str]:
+def check_printed_columns(spec: Spec, table: Table, pooled: dict[str, Column], patients: int) -> list[str]:
     """The same for the other columns whose levels the report prints, which must identify no one."""
     names = [*spec.subgroups, spec.comparator]
     checked = set(map(fold, spec.inputs + spec.admission_inputs))
     findings = {
-        name: identifying(table, name, pooled[name], patients)
+        name: privacy_finding(table, name, pooled[name], patients)
         for name in names
         if name and fold(name) not in checked and not labels_groups(table, name, patients)
     }
-    return _settle(spec, findings, "subgroups or comparator")
+    return _refuse_or_note(spec, findings, "subgroups or comparator")
 
 
-def _settle(spec: Spec, findings: dict[str, Finding | None], place: str) -> list[str]:
+def _refuse_or_note(spec: Spec, findings: dict[str, Finding | None], place: str) -> list[str]:
     refused, notes, weaker = {}, [], dict[Finding, list[str]]()
     for name, finding in findings.items():
         if finding and not finding.refuse:

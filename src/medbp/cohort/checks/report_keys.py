@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from medbp.cohort.cohort import Cohort
 from medbp.cohort.spec import Spec
 from medbp.tables.errors import InputError, listed, quoted, suggestion
-from medbp.tables.words import meaning
+from medbp.tables.words import category_key
 
 
 def check_report_keys(cohort: Cohort, columns: Collection[str]) -> None:
@@ -23,7 +23,7 @@ def check_report_keys(cohort: Cohort, columns: Collection[str]) -> None:
     for name, level in spec.reference.items():
         if not (levels := inputs[name].levels):
             raise InputError(f"[reference] needs categories, and {quoted(name)} has none. List it under categorical.")
-        if meaning(level) not in map(meaning, levels):
+        if category_key(level) not in map(category_key, levels):
             raise InputError(f"[reference] gives {quoted(level)} for {quoted(name)}. Choose from {listed(levels)}.")
 
     for name, chosen in spec.benchmarks.items():

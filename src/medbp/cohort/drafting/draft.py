@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from medbp.cohort.checks.guards import identifying, suspect
+from medbp.cohort.checks.guards import input_finding, privacy_finding
 from medbp.cohort.checks.leaks import LeakTest
 from medbp.cohort.checks.roles import date_columns, named_as_identifier, words_of
 from medbp.cohort.drafting.candidates import Candidates
@@ -70,7 +70,7 @@ def _draft(table: Table, kind: Kind, keys: list[Key]) -> list[str]:
     plain = {
         name: column
         for name, column in columns.items()
-        if name != patient and not identifying(table, name, column, patients)
+        if name != patient and not privacy_finding(table, name, column, patients)
     }
     guesser = Guesser(Candidates(table, plain, dates, groups))
     outcome, recurrence = guesser.outcome(kind), guesser.recurrence() if kind == "survival" else []
@@ -83,7 +83,7 @@ def _draft(table: Table, kind: Kind, keys: list[Key]) -> list[str]:
     for name, column in columns.items():
         if name in used:
             continue
-        finding = suspect(known, name, replace(column, values=column.values[rows]), leak)
+        finding = input_finding(known, name, replace(column, values=column.values[rows]), leak)
         if name in doubtful and not named_as_identifier(name):
             inputs.append(f"    {toml(name)},  # CHECK: not all plain numbers; medbp check will say why")
         elif finding and finding.refuse:

@@ -35,7 +35,7 @@ _ZEROS = N_(
 )
 
 
-def uneven(lost: Mask, group: Mask, others: Mask) -> dict[str, int] | None:
+def uneven_losses(lost: Mask, group: Mask, others: Mask) -> dict[str, int] | None:
     """Both counts, if the two groups lose shares that differ by more than a little and by more than chance."""
     (a, n), (b, m) = ((int((lost & rows).sum()), int(rows.sum())) for rows in (group, others))
     if not n or not m or abs(a / n - b / m) <= UNEVEN:
@@ -55,7 +55,7 @@ def check_missing_times(table: Table, spec: Spec, section: str, times: Times, y:
         status = np.where(np.isnan(status), ~np.isnan(times.event), status)
     known = ~np.isnan(status)
     for code in (EVENT, COMPETING):
-        if counts := uneven(lost, status == code, known & (status != code)):
+        if counts := uneven_losses(lost, status == code, known & (status != code)):
             break
     else:
         return []
@@ -100,7 +100,7 @@ def check_unused_times(table: Table, spec: Spec, times: Times, y: Floats) -> Non
     keys, events, censored = spec.outcome, y[:, 1] == EVENT, np.flatnonzero(y[:, 1] == CENSORED)
     if keys.event_column or min(len(censored), events.sum()) < 10:
         return
-    with_event, without = _spread(np.flatnonzero(events)), _spread(censored)
+    with_event, without = _ten_evenly_spaced(np.flatnonzero(events)), _ten_evenly_spaced(censored)
     candidates = [  # a glance at a few cells spares reading every column of a wide table
         name
         for name, cells in table.items()
@@ -120,7 +120,7 @@ def check_unused_times(table: Table, spec: Spec, times: Times, y: Floats) -> Non
             )
 
 
-def _spread(rows: NDArray[np.intp]) -> pa.Array:
+def _ten_evenly_spaced(rows: NDArray[np.intp]) -> pa.Array:
     return pa.array(rows[np.linspace(0, len(rows) - 1, 10).astype(int)])
 
 

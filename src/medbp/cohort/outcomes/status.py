@@ -13,7 +13,7 @@ from medbp.language import _
 from medbp.tables.columns import has_signs, is_blank
 from medbp.tables.errors import InputError, listed, quoted, spec_line
 from medbp.tables.table import Distinct, Table
-from medbp.tables.words import commonest, fold, meaning, natural_order, spelling, truth
+from medbp.tables.words import as_displayed, category_key, commonest, fold, natural_order, yes_or_no
 
 CENSORED, EVENT, COMPETING = 0, 1, 2  # a control is 0, and a case 1
 MOST_VALUES = 50
@@ -36,7 +36,7 @@ class _Value:
 
     @property
     def name(self) -> str:
-        return spelling(commonest(self.texts))
+        return as_displayed(commonest(self.texts))
 
     @property
     def rows(self) -> int:
@@ -49,10 +49,11 @@ def read_status(table: Table, keys: Outcome, section: str, problems: Problems) -
     cells = Distinct.of(table.as_written(name))
     signs, labels = has_signs(cells), table.labels(name)
     blank = [is_blank(table, text, signs) or table.is_own_code(name, text) for text in cells.texts]
-    yes_no = all(truth(text) is not None for text, empty in zip(cells.texts, blank, strict=True) if not empty)
+    yes_no = all(yes_or_no(text) is not None for text, empty in zip(cells.texts, blank, strict=True) if not empty)
 
     def key_of(text: str) -> str:
-        return str(truth(text)) if yes_no and truth(text) is not None and (signs or text != "-") else meaning(text)
+        answer = yes_or_no(text) if yes_no and (signs or text != "-") else None
+        return category_key(text) if answer is None else str(answer)
 
     values: dict[str, _Value] = {}
     for text, count, empty in zip(cells.texts, cells.counts, blank, strict=True):
