@@ -18,7 +18,10 @@ class Appearance:
 
 
 def appearance(path: Path, sheet: str) -> Appearance:
+    """Empty for a workbook whose parts are not where Excel puts them, which calamine may still read."""
     with zipfile.ZipFile(path) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            return Appearance()
         xml = archive.read(_part_of(archive, sheet))
         styles = "|".join(_percent_styles(archive)).encode()
     found = Appearance()
