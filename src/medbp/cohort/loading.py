@@ -9,9 +9,10 @@ from medbp.cohort.checks.copies import check_one_fate
 from medbp.cohort.checks.enough import check_enough
 from medbp.cohort.checks.guards import (
     check_inputs,
-    check_labels,
-    check_references,
-    check_roles,
+    check_named_columns,
+    check_named_once,
+    check_printed_columns,
+    check_role,
     check_variation,
     check_width,
     recurrence_leaks,
@@ -24,9 +25,9 @@ from medbp.cohort.external import load_external, open_external
 from medbp.cohort.new_patients import read_new_patients
 from medbp.cohort.notes import cohort_notes
 from medbp.cohort.order_table import describe_orders, read_orders, unit_columns
-from medbp.cohort.patients import Codes, patterns, value_codes
+from medbp.cohort.patients import Codes, row_patterns, value_codes
 from medbp.cohort.privacy import FEWEST_PATIENTS, blank_rare, pool_rare
-from medbp.cohort.rows import Rows, among, build, group_rows, usable_rows, with_recurrence
+from medbp.cohort.rows import Rows, build_cohort, group_rows, keep_rows, usable_rows, with_recurrence
 from medbp.cohort.schema import Input, Schema
 from medbp.cohort.spec import Spec, Symptoms, load_spec
 from medbp.cohort.split import split_table
@@ -108,7 +109,7 @@ def _load(rows: Rows, test: Table | None, problems: Problems) -> Cohort:
             known[name] = Input.of(name, columns[name], grouping.groups)
         inputs += symptoms
     with problems.noted():
-        check_references(spec, table, [*spec.inputs, *inputs])
+        check_named_columns(spec, table, [*spec.inputs, *inputs])
 
     pooled = {name: pooled[name] for name in inputs + extras}
     schema = Schema(
@@ -118,28 +119,28 @@ def _load(rows: Rows, test: Table | None, problems: Problems) -> Cohort:
     )
     predictors = inputs + at_admission
     cohorts = []
-    for endpoint, section in zip(rows.endpoints, ("outcome", "recurrence"), strict=False):
-        patients = grouping.among(rows.of(endpoint))
-        own = among(pooled, rows.of(endpoint))
+    for endpoint in rows.endpoints:
+        patients = grouping.keep(rows.of(endpoint))
+        own = keep_rows(pooled, rows.of(endpoint))
         own = own | {name: blank_rare(own[name], patients.groups) for name in predictors}
-        cohorts.append(build(rows, endpoint, patients, own, schema.select(inputs), schema.select(extras)))
+        cohorts.append(build_cohort(rows, endpoint, patients, own, schema.select(inputs), schema.select(extras)))
         if settled:  # or else the counts would mislead
             with problems.noted():
-                check_enough(cohorts[-1], table.file, section)
+                check_enough(cohorts[-1], table.file, endpoint.outcomes.section)
 
     cohort, kept = cohorts[0], rows.of(rows.endpoints[0])
     if spec.outcome.horizon and grouping.patient and cohort.patients < len(cohort):
         with problems.noted():
-            alike = patterns([cohort.groups, *value_codes(cohort.inputs[name] for name in cohort.inputs)])
-            check_one_fate(spec, table.keep(kept), grouping.patient, alike, cohort.y[:, 1] == 1)
+            alike = row_patterns([cohort.groups, *value_codes(cohort.inputs[name] for name in cohort.inputs)])
+            check_one_fate(spec, table.keep(kept), grouping.patient, alike, cohort.status == 1)
     leak = LeakTest(spec.kind, cohort.y, cohort.patients, len(inputs), spec.outcome.horizon)
     with problems.noted():
-        used = among({name: columns[name] for name in predictors}, kept)
+        used = keep_rows({name: columns[name] for name in predictors}, kept)
         notes += check_inputs(spec, table.keep(kept), used, leak, recurrence_leaks(cohorts[1]) if cohorts[1:] else None)
     if not all_read:
         problems.refuse()
     with problems.noted():
-        notes += check_labels(spec, table, pooled, cohort.patients)
+        notes += check_printed_columns(spec, table, pooled, cohort.patients)
     with problems.noted():
         for each in cohorts:
             check_variation(each)
@@ -161,17 +162,14 @@ def _load(rows: Rows, test: Table | None, problems: Problems) -> Cohort:
 def _read_columns(spec: Spec, table: Table, names: list[str], problems: Problems) -> dict[str, Column]:
     """Those that can be read and used."""
     categorical = {fold(name) for name in [*spec.categorical, spec.batch, spec.comparator] if name}
-    columns, inputs, wrong_role = {}, set(spec.inputs), True
+    columns, inputs = {}, set(spec.inputs)
     with problems.noted():
-        check_roles(spec, table, dict.fromkeys(names))
-        wrong_role = False
+        check_named_once(spec, table)
     for name in dict.fromkeys(names):
         if len(problems) > MOST_SHOWN:
             problems.refuse()
         with problems.noted():
-            table.position(name)
-            if wrong_role:  # it may hide others
-                check_roles(spec.model_copy(update={"inputs": [name] * (name in inputs)}), table, [name])
+            check_role(spec, table, name, name in inputs)
             columns[name] = read_column(table, name, categorical=fold(name) in categorical)
     return columns
 

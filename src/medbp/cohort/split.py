@@ -12,7 +12,7 @@ from medbp.tables.dates import read_dates
 from medbp.tables.errors import InputError, listed, quoted
 from medbp.tables.numbers import read_numbers
 from medbp.tables.table import Mask, Table
-from medbp.tables.words import meaning
+from medbp.tables.words import category_key
 
 
 def split_table(table: Table, spec: Spec, split: Split) -> tuple[Table, Table]:
@@ -26,8 +26,8 @@ def split_table(table: Table, spec: Spec, split: Split) -> tuple[Table, Table]:
     test, unknown = _by_value(table, split) if split.start is None else _from(table, split.column, split.start)
     if unknown.any():
         raise InputError(
-            f"{column} is empty in {unknown.sum():,} row(s) of {table.file}, first in row {table.rows[unknown][0]}, "
-            "so [split] cannot place them. Fill those cells, or remove the rows."
+            f"{column} is empty in {table.which_rows(unknown)}, so [split] cannot place them. "
+            "Fill those cells, or remove the rows."
         )
     if test.all() or not test.any():
         raise InputError(
@@ -43,12 +43,12 @@ def split_table(table: Table, spec: Spec, split: Split) -> tuple[Table, Table]:
 def _by_value(table: Table, split: Split) -> tuple[Mask, Mask]:
     values = read_categories(table, split.column).values
     assert not isinstance(values, np.ndarray)
-    levels = {meaning(level): level for level in values.categories}
-    if absent := [value for value in split.test if meaning(value) not in levels]:
+    levels = {category_key(level): level for level in values.categories}
+    if absent := [value for value in split.test if category_key(value) not in levels]:
         raise InputError(
             f"[split] tests on {listed(absent)}, but {quoted(split.column)} has {listed(levels.values())}."
         )
-    return values.isin([levels[meaning(value)] for value in split.test]), values.isna()
+    return values.isin([levels[category_key(value)] for value in split.test]), values.isna()
 
 
 def _from(table: Table, name: str, start: float | datetime.date) -> tuple[Mask, Mask]:
@@ -60,5 +60,5 @@ def _from(table: Table, name: str, start: float | datetime.date) -> tuple[Mask, 
         if start not in range(1800, 2200):
             raise InputError(f"{quoted(name)} holds dates. Write from = 2019, or from = 2019-07-01.")
         start = datetime.date(int(start), 1, 1)
-    dates = read_dates(table, [name])[0].require(table, name)
+    dates = read_dates(table, [name])[name]
     return dates >= np.datetime64(start, "D"), np.isnat(dates)

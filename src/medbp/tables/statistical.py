@@ -1,7 +1,6 @@
 """SPSS, Stata and SAS files."""
 
 import re
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +24,7 @@ _UNSTATED = (None, "WINDOWS-1252", _AS_BYTES)  # what is reported of a file that
 _CARD = 80  # a SAS transport file is a whole number of 80-byte records
 
 
-def read_statistical(path: Path, reading: Reading, wanted: Collection[str]) -> Table:
+def read_statistical(path: Path, reading: Reading) -> Table:
     """A code that has a value label is replaced by it; labels.py reads amounts back."""
     import pyreadstat
 
@@ -53,7 +52,7 @@ def read_statistical(path: Path, reading: Reading, wanted: Collection[str]) -> T
     for name, values in data.items():
         labels = codes.get(name, {})
         columns.append(pa.array([labels.get(cell, cell) for cell in map(text_of, values)], pa.string()))
-    return Table(path.name, list(data), columns, np.arange(1, len(columns[0]) + 1), reading, codes=codes)
+    return Table(path.name, list(data), columns, np.arange(1, len(columns[0]) + 1), reading, value_labels=codes)
 
 
 def _encoding_of_texts(data: dict[str, Any], about: Any) -> str:

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -51,9 +51,9 @@ class Table:
     reading: Reading
     separator: str | None = None  # None for formats that store numbers as numbers
     remarks: list[str] = field(default_factory=list)
-    codes: dict[str, dict[str, str]] = field(default_factory=dict)  # column -> stored code -> value label
+    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # column -> stored code -> label
     percentages: frozenset[str] = frozenset()  # the columns in which Excel shows 0.3 as 30%
-    known: dict[str, Any] = field(default_factory=dict)  # what the whole file has shown, worked out once
+    cache: dict[str, Any] = field(default_factory=dict)  # what the whole file has shown, worked out once
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -64,6 +64,10 @@ class Table:
         for position, name in enumerate(self.names):
             positions.setdefault(fold(name), []).append(position)
         return positions
+
+    def items(self) -> Iterator[tuple[str, pa.Array]]:
+        """Each column's name and cells, as written."""
+        return zip(self.names, self.columns, strict=True)
 
     def __contains__(self, name: str) -> bool:
         return fold(name) in self._positions
@@ -90,6 +94,15 @@ class Table:
             self._emptied[position] = pc.if_else(pc.is_in(cells, coded), "", cells)
         return self._emptied[position]
 
+    def as_written(self, name: str) -> pa.Array:
+        """A column's cells, with those codes still in them."""
+        return self.columns[self.position(name)]
+
+    def is_own_code(self, name: str, text: str) -> bool:
+        """Whether `missing` lists a value for this column."""
+        codes = self._own_missing.get(self.position(name))
+        return codes is not None and _code(text) in map(_code, codes)
+
     @cached_property
     def _emptied(self) -> dict[int, pa.Array]:
         return {}
@@ -101,7 +114,7 @@ class Table:
         for name, codes in self.reading.missing_by_column.items():
             if name in self:
                 found.setdefault(self.position(name), []).extend(codes)
-        for name, labels in self.codes.items():
+        for name, labels in self.value_labels.items():
             codes = [*self.reading.missing_by_column.get(EVERY_COLUMN, []), *found.get(self.position(name), [])]
             if named := [labels[code] for code in codes if code in labels]:
                 found.setdefault(self.position(name), []).extend(named)
@@ -109,7 +122,7 @@ class Table:
 
     def labels(self, name: str) -> dict[str, str]:
         """A column's value labels, by their stored codes."""
-        return self.codes.get(self.names[self.position(name)], {})
+        return self.value_labels.get(self.names[self.position(name)], {})
 
     def missing_codes(self, name: str) -> list[str]:
         """All that the spec lists as missing in a column."""
@@ -142,9 +155,12 @@ class Table:
         row = self.rows[pc.index(self[name], text).as_py()]
         return f"Column {quoted(name)} of {self.file} has {quoted(text)} in row {row}"
 
+    def which_rows(self, wrong: Mask) -> str:
+        """How many rows are at fault, and the first, for a message."""
+        return f"{wrong.sum():,} row(s) of {self.file}, first in row {self.rows[wrong][0]}"
+
     def to_frame(self) -> pd.DataFrame:
-        text = pd.StringDtype("pyarrow")
-        frame = pd.DataFrame({place: text.__from_arrow__(cells) for place, cells in enumerate(self.columns)})
+        frame = pd.DataFrame(dict(enumerate(map(pd.arrays.ArrowStringArray, self.columns))))
         return frame.set_axis(self.names, axis=1)
 
 

@@ -7,8 +7,7 @@ import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from medbp.cohort.outcomes.times import which_rows
-from medbp.cohort.patients import cell_codes, identifiers, is_repeat, patient_columns, patterns
+from medbp.cohort.patients import cell_codes, identifiers, is_repeat, patient_columns, row_patterns
 from medbp.cohort.spec import Spec
 from medbp.tables.errors import InputError, quoted, spec_line
 from medbp.tables.table import Table
@@ -22,12 +21,12 @@ def copies_to_drop(spec: Spec, table: Table) -> NDArray[np.bool_]:
 
     Without an identifier, equal rows may be different patients; `group_copies` judges those.
     """
+    if spec.repeated_rows == "visits":
+        return np.zeros(len(table), dtype=bool)
     # R and pandas number the rows as they save them, after any join, in a first column without a name.
     if table.names[0] in ("column 1", "Unnamed: 0") and fold(table.names[0]) != fold(spec.patient or ""):
         table = replace(table, names=table.names[1:], columns=table.columns[1:])
-    copies = (
-        is_repeat(patterns(cell_codes(table))) if spec.repeated_rows != "visits" else np.zeros(len(table), dtype=bool)
-    )
+    copies = is_repeat(row_patterns(cell_codes(table)))
     if not copies.any():
         return copies
     if name := spec.patient or _identifier(spec, table.keep(~copies)):
@@ -36,7 +35,7 @@ def copies_to_drop(spec: Spec, table: Table) -> NDArray[np.bool_]:
         return copies
     if name and copies.any():
         raise InputError(
-            f"An earlier row is repeated in every column, {quoted(name)} included, in {which_rows(table, copies)}. "
+            f"An earlier row is repeated in every column, {quoted(name)} included, in {table.which_rows(copies)}. "
             "Joining two tables does this, and such patients would count more than once. Say what these rows are, at "
             f"the top of the spec:\n  {spec_line('repeated_rows', 'copies')}  # to count each once\n"
             f"  {spec_line('repeated_rows', 'visits')}  # if each is a visit or sample of its own"
@@ -51,7 +50,7 @@ def _identifier(spec: Spec, distinct: Table) -> str | None:
     used = set(map(fold, spec.inputs + spec.extras + spec.outcome_columns))
     unique = (
         name
-        for name, cells in zip(distinct.names, distinct.columns, strict=True)
+        for name, cells in distinct.items()
         if fold(name) not in used and pc.count_distinct(cells).as_py() == len(distinct) >= FEWEST_ROWS
     )
     return next(patient_columns(distinct, distinct.names), None) or next(unique, None)
@@ -65,6 +64,6 @@ def check_one_fate(
     if spec.repeated_rows != "visits" and (both := (share > 0) & (share < 1)).any():
         raise InputError(
             f"The same {quoted(patient)}, with the same inputs, is listed both with and without the event in "
-            f"{which_rows(table, both)}, and would count twice. Keep each patient's last follow-up only or, if each "
+            f"{table.which_rows(both)}, and would count twice. Keep each patient's last follow-up only or, if each "
             f"row is an episode of its own, add at the top of the spec:\n  {spec_line('repeated_rows', 'visits')}"
         )

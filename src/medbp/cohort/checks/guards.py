@@ -31,36 +31,35 @@ from medbp.tables.table import Table
 from medbp.tables.words import fold
 
 
-def check_roles(spec: Spec, table: Table, names: Collection[str]) -> None:
-    """No column may play two parts. `names` are the inputs and extras that come straight from the table."""
-    inputs = set(spec.inputs)
-    outcome = {table.position(name) for name in spec.outcome_columns}
-    taken = dict.fromkeys(outcome, "part of the outcome")
-    if spec.patient:
-        if table.position(spec.patient) in taken:
-            raise InputError(f"{quoted(spec.patient)} is both the patient and the outcome. Correct patient.")
-        taken[table.position(spec.patient)] = "the patient identifier"
-    for name in names:
-        role = taken.get(table.position(name))
-        place = "inputs" if name in inputs else "subgroups, batch, comparator and admission_inputs"
-        compared = name == spec.comparator and name not in inputs and table.position(name) in outcome
-        if role and not compared:
+def check_role(spec: Spec, table: Table, name: str, is_input: bool) -> None:
+    """An input or extra may play no second part, and may not hold dates."""
+    position = table.position(name)
+    place = "inputs" if is_input else "subgroups, batch, comparator and admission_inputs"
+    for role, names, barred in (
+        ("part of the outcome", spec.outcome_columns, is_input or name != spec.comparator),
+        ("the patient identifier", [spec.patient], True),
+        ("the batch or comparator", [spec.batch, spec.comparator], is_input),
+    ):
+        if barred and position in map(table.position, filter(None, names)):
             raise InputError(f"Column {quoted(name)} is {role}. Remove it from {place}.")
-        if holds_dates(table, name):
-            raise InputError(
-                f"Column {quoted(name)} holds dates, which identify patients. Remove it from {place}, "
-                "or replace it by an age, a duration or a label."
-            )
-    seen, set_aside = set(), {table.position(name) for name in (spec.batch, spec.comparator) if name}
-    for name in (name for name in spec.inputs if name in names):
+    if holds_dates(table, name):
+        raise InputError(
+            f"Column {quoted(name)} holds dates, which identify patients. Remove it from {place}, "
+            "or replace it by an age, a duration or a label."
+        )
+
+
+def check_named_once(spec: Spec, table: Table) -> None:
+    if spec.patient and table.position(spec.patient) in map(table.position, spec.outcome_columns):
+        raise InputError(f"{quoted(spec.patient)} is both the patient and the outcome. Correct patient.")
+    seen = set()
+    for name in (name for name in spec.inputs if name in table):
         if table.position(name) in seen:
             raise InputError(f"Column {quoted(name)} is listed twice in inputs. Remove one.")
         seen.add(table.position(name))
-        if table.position(name) in set_aside:
-            raise InputError(f"Column {quoted(name)} is the batch or comparator. Remove it from inputs.")
 
 
-def check_references(spec: Spec, table: Table, inputs: Collection[str]) -> None:
+def check_named_columns(spec: Spec, table: Table, inputs: Collection[str]) -> None:
     """A slip in these keys would otherwise do nothing, silently."""
     known = set(map(fold, inputs))
     for key, names in (("allow", spec.allow), ("categorical", spec.categorical)):
@@ -72,7 +71,7 @@ def check_references(spec: Spec, table: Table, inputs: Collection[str]) -> None:
         raise InputError(f"nursing = {quoted(spec.nursing)} is not an input. Choose from {listed(inputs)}.")
 
 
-def identifying(table: Table, name: str, column: Column, patients: int) -> Finding | None:
+def privacy_finding(table: Table, name: str, column: Column, patients: int) -> Finding | None:
     """Why a column's values must not be printed, if they must not."""
     if column.origin != "column":
         return None
@@ -90,9 +89,9 @@ def identifying(table: Table, name: str, column: Column, patients: int) -> Findi
     return None
 
 
-def suspect(table: Table, name: str, column: Column, leak: LeakTest) -> Finding | None:
+def input_finding(table: Table, name: str, column: Column, leak: LeakTest) -> Finding | None:
     """What is wrong with a column as an input, if anything."""
-    finding = identifying(table, name, column, leak.patients) or leak(column)
+    finding = privacy_finding(table, name, column, leak.patients) or leak(column)
     followed = leak.targets.has_follow_up and column.origin == "column"
     if followed and not (finding and finding.refuse) and named_as_follow_up(name):
         return Finding(N_("{column} is named like something known only after follow-up."))
@@ -114,44 +113,42 @@ def check_inputs(
     spec: Spec, table: Table, columns: dict[str, Column], leak: LeakTest, flagged: dict[str, Finding] | None = None
 ) -> list[str]:
     """Refuse flagged inputs that the spec does not allow. Returns notes."""
-    findings = {name: suspect(table, name, column, leak) for name, column in columns.items()} | (flagged or {})
-    allowed = set(map(fold, spec.allow))
+    findings = {name: input_finding(table, name, column, leak) for name, column in columns.items()} | (flagged or {})
     numbers = {  # an input that has to go needs no further question
         name: np.asarray(column.values)
         for name, column in columns.items()
         if (column.kind, column.origin) == ("number", "column")
-        and (fold(name) in allowed or not ((finding := findings[name]) and finding.refuse))
+        and (not ((finding := findings[name]) and finding.refuse) or spec.allows(name))
     }
     notes = []
     with all_problems() as problems:
         with problems.noted():
-            notes += _settle(spec, findings, "inputs")
+            notes += _refuse_or_note(spec, findings, "inputs")
         with problems.noted():
             notes += check_numbered(spec, numbers, leak.patients)
         amounts = {name: values for name, values in numbers.items() if not looks_numbered(name, values, leak.patients)}
-        notes += check_codes(table, amounts, spec.allow)
+        notes += check_codes(table, amounts, spec)
     return notes
 
 
-def check_labels(spec: Spec, table: Table, pooled: dict[str, Column], patients: int) -> list[str]:
+def check_printed_columns(spec: Spec, table: Table, pooled: dict[str, Column], patients: int) -> list[str]:
     """The same for the other columns whose levels the report prints, which must identify no one."""
     names = [*spec.subgroups, spec.comparator]
     checked = set(map(fold, spec.inputs + spec.admission_inputs))
     findings = {
-        name: identifying(table, name, pooled[name], patients)
+        name: privacy_finding(table, name, pooled[name], patients)
         for name in names
         if name and fold(name) not in checked and not labels_groups(table, name, patients)
     }
-    return _settle(spec, findings, "subgroups or comparator")
+    return _refuse_or_note(spec, findings, "subgroups or comparator")
 
 
-def _settle(spec: Spec, findings: dict[str, Finding | None], place: str) -> list[str]:
-    allowed = set(map(fold, spec.allow))
+def _refuse_or_note(spec: Spec, findings: dict[str, Finding | None], place: str) -> list[str]:
     refused, notes, weaker = {}, [], dict[Finding, list[str]]()
     for name, finding in findings.items():
         if finding and not finding.refuse:
             weaker.setdefault(finding, []).append(name)
-        elif finding and fold(name) in allowed:
+        elif finding and spec.allows(name):
             notes.append(joined(finding.about(mentioned([name])), _("It was kept because the spec allows it.")))
         elif finding:
             refused[name] = f"Column {quoted(name)} {finding.reason}."

@@ -35,7 +35,7 @@ _ZEROS = N_(
 )
 
 
-def uneven(lost: Mask, group: Mask, others: Mask) -> dict[str, int] | None:
+def uneven_losses(lost: Mask, group: Mask, others: Mask) -> dict[str, int] | None:
     """Both counts, if the two groups lose shares that differ by more than a little and by more than chance."""
     (a, n), (b, m) = ((int((lost & rows).sum()), int(rows.sum())) for rows in (group, others))
     if not n or not m or abs(a / n - b / m) <= UNEVEN:
@@ -55,7 +55,7 @@ def check_missing_times(table: Table, spec: Spec, section: str, times: Times, y:
         status = np.where(np.isnan(status), ~np.isnan(times.event), status)
     known = ~np.isnan(status)
     for code in (EVENT, COMPETING):
-        if counts := uneven(lost, status == code, known & (status != code)):
+        if counts := uneven_losses(lost, status == code, known & (status != code)):
             break
     else:
         return []
@@ -95,16 +95,16 @@ def _lines_that_fill(table: Table, spec: Spec, keys: Outcome, times: Times, stat
     return lines[:8]
 
 
-def check_unused_times(table: Table, spec: Spec, section: str, times: Times, y: Floats) -> None:
+def check_unused_times(table: Table, spec: Spec, times: Times, y: Floats) -> None:
     """Refuse to take the last visit for the time of the event, where another column has the event's own."""
     keys, events, censored = spec.outcome, y[:, 1] == EVENT, np.flatnonzero(y[:, 1] == CENSORED)
     if keys.event_column or min(len(censored), events.sum()) < 10:
         return
-    allowed, with_event, without = set(map(fold, spec.allow)), _spread(np.flatnonzero(events)), _spread(censored)
+    with_event, without = _ten_evenly_spaced(np.flatnonzero(events)), _ten_evenly_spaced(censored)
     candidates = [  # a glance at a few cells spares reading every column of a wide table
         name
-        for name, cells in zip(table.names, table.columns, strict=True)
-        if _with_digits(cells, without) < _with_digits(cells, with_event) and fold(name) not in allowed
+        for name, cells in table.items()
+        if _with_digits(cells, without) < _with_digits(cells, with_event) and not spec.allows(name)
     ]
     for name, other in _other_times(table, spec, keys, candidates):
         both = events & ~np.isnan(other + times.last)
@@ -115,12 +115,12 @@ def check_unused_times(table: Table, spec: Spec, section: str, times: Times, y: 
                 f"Column {quoted(name)} of {table.file} is filled for patients with the event, and is later than "
                 f"{quoted(keys.last_column)} in {later:,} row(s). Say what it is:\n"
                 f"  {spec_line('event_date' if keys.start else 'event_time', name)}"
-                f"  # under [{section}], if it is when the event happened\n"
+                "  # under [outcome], if it is when the event happened\n"
                 f"  {spec_line('allow', [*spec.allow, name])}  # at the top, if it is something else"
             )
 
 
-def _spread(rows: NDArray[np.intp]) -> pa.Array:
+def _ten_evenly_spaced(rows: NDArray[np.intp]) -> pa.Array:
     return pa.array(rows[np.linspace(0, len(rows) - 1, 10).astype(int)])
 
 
