@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 ROOT = Path(__file__).parents[1]
 MAY_IMPORT = {
     "network": set(),
-    "metrics": {"network"},  # for its compiler settings
+    "metrics": {"network"},  # for its count of well-ranked pairs
     "tables": set(),
     "cohort": {"tables", "study_folders"},
     "evaluation": {"network", "metrics", "tables", "cohort"},

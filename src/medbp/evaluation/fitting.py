@@ -135,9 +135,7 @@ class Fitter:
         """The preparation that these rows teach, and the rows prepared."""
         key = (*_preparing(recipe), rows.tobytes())
         if key not in self._preparations:
-            X = self.X[rows]
-            preparation = recipe.prepare(X, self.y[rows], self.groups[rows], self.seed)
-            self._preparations[key] = preparation, preparation.transform(X)
+            self._preparations[key] = recipe.prepare(self.X[rows], self.y[rows], self.groups[rows], self.seed)
         return self._preparations[key]
 
     def _path(

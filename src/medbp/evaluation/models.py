@@ -34,12 +34,13 @@ class Recipe:
     select: Estimator = None
     bends: bool = False
 
-    def prepare(self, X: Floats, y: Floats, groups: Ints, seed: int) -> Estimator:
-        """The fitted transformer."""
+    def prepare(self, X: Floats, y: Floats, groups: Ints, seed: int) -> tuple[Estimator, Floats]:
+        """The fitted transformer, and these rows as it gives them."""
         if self.preparation is not None:
-            return seeded(self.preparation, seed).fit(X, y)
+            transformer = seeded(self.preparation, seed).fit(X, y)
+            return transformer, transformer.transform(X)
         columns = None if self.select is None else clone(self.select).fit(X, y).columns_
-        return Preparation.fit(X, groups, columns, self.bends)
+        return Preparation.fit_transform(X, groups, columns, self.bends)
 
     def path(self, X: Floats, y: Floats) -> Path:
         """A fixed estimator ignores the penalty."""

@@ -46,6 +46,10 @@ class Preparation(BaseModel):
 
     @classmethod
     def fit(cls, X: Floats, groups: Ints, columns: Ints | None = None, bends: bool = False) -> Self:
+        return cls.fit_transform(X, groups, columns, bends)[0]
+
+    @classmethod
+    def fit_transform(cls, X: Floats, groups: Ints, columns: Ints | None, bends: bool) -> tuple[Self, Floats]:
         columns = np.arange(X.shape[1]) if columns is None else columns
         chosen = X[:, columns]
         limits = _limits(chosen, groups)
@@ -54,18 +58,26 @@ class Preparation(BaseModel):
         unscaled = cls(columns=columns.tolist(), limits=limits, bends=found, gaps=_gaps(chosen, groups))
 
         values = unscaled._derive(chosen, limited)
-        known = np.maximum(np.count_nonzero(~np.isnan(values), axis=0), 1)
-        centre = np.nansum(values, axis=0) / known
-        scale = np.sqrt(np.nansum((values - centre) ** 2, axis=0) / known)
+        empty = np.isnan(values)
+        known = np.maximum(len(values) - np.count_nonzero(empty, axis=0), 1)
+        values[empty] = 0
+        centre = values.sum(axis=0) / known
+        values -= centre
+        values[empty] = 0
+        scale = np.sqrt((values * values).sum(axis=0) / known)
         scale[scale <= 1e-12 * np.abs(centre)] = 1
         scale[limited.shape[1] :] = 1  # bends have their scale already
         scale[len(scale) - len(unscaled.gaps) :] = GAP_SCALE
-        return unscaled.model_copy(update={"centre": centre.tolist(), "scale": scale.tolist()})
+        preparation = unscaled.model_copy(update={"centre": centre.tolist(), "scale": scale.tolist()})
+        return preparation, np.divide(values, scale, order="C")
 
     def transform(self, X: Floats) -> Floats:
         chosen = X[:, self.columns]
-        standard = (self._derive(chosen, limit(chosen, self.limits)) - self.centre) / self.scale
-        return np.ascontiguousarray(np.where(np.isnan(standard), self.fill or 0.0, standard))
+        values = self._derive(chosen, limit(chosen, self.limits))
+        values -= self.centre
+        standard: Floats = np.divide(values, self.scale, order="C")
+        np.copyto(standard, self.fill or 0.0, where=np.isnan(standard))
+        return standard
 
     def _derive(self, chosen: Floats, limited: Floats) -> Floats:
         bent = (bend.transform(limited[:, bend.column]) for bend in self.bends)

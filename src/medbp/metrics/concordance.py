@@ -4,7 +4,7 @@ import numpy as np
 
 from medbp.metrics.arrays import Floats, Ints, Mask
 from medbp.metrics.estimate import Estimate, undefined
-from medbp.network.compiling import kernel
+from medbp.network.pairs import weigh_later_rows
 
 
 def concordance(stage: Floats, risk: Floats, leads: Floats, follows: Floats, folds: Ints) -> Estimate:
@@ -30,7 +30,7 @@ def count_pairs(stage: Floats, risk: Floats, leads: Floats, follows: Floats, fol
         ):
             latest_first = np.argsort(-when)
             for own, other in zip(owns, others, strict=True):
-                pairs[:, rows] += own[rows] * np.array(_weigh_later_rows(when, latest_first, order, other[rows]))
+                pairs[:, rows] += own[rows] * np.array(weigh_later_rows(when, latest_first, order, other[rows]))
     return pairs
 
 
@@ -44,28 +44,3 @@ def share_of_pairs(pairs: Floats, rests_on: Mask) -> Estimate:
 
 def _rarer(first: Mask, second: Mask) -> Mask:
     return first if first.sum() <= second.sum() else second
-
-
-@kernel
-def _weigh_later_rows(stage: Floats, latest_first: Ints, rank: Ints, weight: Floats) -> tuple[Floats, Floats]:
-    """For each row, the weight of later rows of lower rank (equal ranks count half), and of all later rows."""
-    n = len(stage)
-    lower, later = np.zeros(n), np.zeros(n)
-    tree, at_rank = np.zeros(n + 1), np.zeros(n)  # a Fenwick tree of the weight seen so far, by rank
-    added, total = 0, 0.0
-    for row in latest_first:
-        while stage[latest_first[added]] > stage[row]:
-            other = latest_first[added]
-            at_rank[rank[other]] += weight[other]
-            total += weight[other]
-            node = rank[other] + 1
-            while node <= n:
-                tree[node] += weight[other]
-                node += node & -node
-            added += 1
-        lower[row], later[row] = at_rank[rank[row]] / 2, total
-        node = rank[row]
-        while node > 0:
-            lower[row] += tree[node]
-            node -= node & -node
-    return lower, later

@@ -14,6 +14,7 @@ from medbp.network.base import BPEstimator
 from medbp.network.classifier import BPClassifier
 from medbp.network.compiling import FirstCompilation
 from medbp.network.options import check_choice
+from medbp.network.pairs import weigh_later_rows
 from medbp.network.regressor import BPRegressor
 from medbp.network.survival import BPSurvival
 
@@ -41,4 +42,5 @@ def compile_kernels(announce: Callable[[], None]) -> None:
         for rows in (3, 8):  # penalised trainlm fits, on fewer and on more rows than weights, use them all
             X = np.arange(rows, dtype=float)[:, None]
             BPRegressor(1, max_epochs=1, validation_fraction=0, l2=0.1, random_state=0).fit(X, X**2).predict(X)
+        weigh_later_rows(X[:, 0], np.arange(len(X))[::-1].copy(), np.arange(len(X)), X[:, 0])
         BPRegressor(1, trainer="lbfgs", max_epochs=1).path(X, X**2)(0.1, np.random.default_rng(0))

@@ -14,6 +14,7 @@ from medbp.network.compiling import Array
 from medbp.network.layers import Layer
 from medbp.network.losses import POISSON
 from medbp.network.options import check_number
+from medbp.network.pairs import weigh_later_rows
 
 LEAST_EXPOSURE = 1e-6  # in expected events; without it an event at the start of an interval has an unbounded likelihood
 
@@ -80,11 +81,11 @@ class BPSurvival(BPEstimator):
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
         """Harrell's C of `predict`. Tied scores count a half."""
         time, event = intervals.time_and_event(y)
-        order = np.lexsort((-event, time))  # someone censored at the time of an event outlived it
-        time, failed, risk = time[order], np.flatnonzero(event[order]), self.predict(X)[order]
-        later = failed[np.searchsorted(time[failed], time[failed], side="right") - 1] + 1
-        lead = sum(np.sign(risk[row] - risk[first:]).sum() for row, first in zip(failed, later, strict=True))
-        return float(0.5 + lead / (2 * (len(time) - later).sum()))
+        check_consistent_length(X, time)
+        stage = 2 * np.unique(time, return_inverse=True)[1] - event  # one censored at an event's time outlived it
+        rank = np.unique(self.predict(X), return_inverse=True)[1]
+        lower, later = weigh_later_rows(stage, np.argsort(-stage), rank, np.ones(len(time)))
+        return float(lower @ event / (later @ event))
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {
