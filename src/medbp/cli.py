@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` is instant."""
 
+import gc
 import io
 import logging
 import signal
@@ -29,7 +30,8 @@ HeaderRow = Annotated[int | None, typer.Option(help="The row of column names, fr
 
 
 @app.callback()
-def any_console() -> None:
+def set_up() -> None:
+    gc.set_threshold(100_000)  # or collecting garbage takes a sixth of the time to import the libraries
     # A console in GBK, say, lacks some characters. Python already escapes them on standard error.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -22,7 +22,8 @@ def _import_package() -> None:
     """Libraries live until the process ends, so the garbage collector need never search them."""
     gc.disable()
     try:
-        import_module("medbp.replication")
+        for module in ("medbp.replication", "sklearn.ensemble", "sklearn.impute"):
+            import_module(module)
         gc.freeze()
     finally:
         gc.enable()

@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
+import sklearn  # its submodules load on first use, so `medbp predict` starts without them
 from sklearn.base import BaseEstimator
 
 from medbp.evaluation.cox import RidgeCox
@@ -25,10 +26,10 @@ class _Boosted(BaseEstimator):
         self.random_state = random_state
 
     def _trees(self, loss: str) -> Any:
-        from sklearn import ensemble  # slow to import
-
         kind = "Classifier" if loss == "log_loss" else "Regressor"
-        return getattr(ensemble, f"HistGradientBoosting{kind}")(loss=loss, random_state=self.random_state, **TREES)
+        return getattr(sklearn.ensemble, f"HistGradientBoosting{kind}")(
+            loss=loss, random_state=self.random_state, **TREES
+        )
 
 
 class BoostedRisk(_Boosted):

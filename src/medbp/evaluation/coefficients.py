@@ -150,11 +150,10 @@ class Associations:
 
     def _pool(self, columns: Ints, bends: Sequence[Bend] = ()) -> Pooled:
         copies = self.completed if self.frame.iloc[:, columns].isna().any(axis=None) else self.completed[:1]
-        designs = (
-            np.hstack([X[:, columns], *(bend.transform(self._values(X, bend.column)) for bend in bends)])
-            for X in copies
-        )
-        return Pooled([self.task.unpenalised(design, self.y, self.groups) for design in designs])
+        return Pooled([self.task.unpenalised(self._design(X, columns, bends), self.y, self.groups) for X in copies])
+
+    def _design(self, X: Floats, columns: Ints, bends: Sequence[Bend]) -> Floats:
+        return np.hstack([X[:, columns], *(bend.transform(self._values(X, bend.column)) for bend in bends)])
 
     def _values(self, X: Floats, column: int) -> Floats:
         return np.asarray(X[:, column] * self.scale[column] + self.centre[column])

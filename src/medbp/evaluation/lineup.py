@@ -5,14 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from sklearn.preprocessing import FunctionTransformer
 
 from medbp.cohort import Cohort, InputError
 from medbp.evaluation.models import PAPER_NETWORK, RIVALS, STRAIGHT, Recipe, rivals
 from medbp.evaluation.selection import Chosen
 from medbp.evaluation.tasks import Estimator, Task
 from medbp.language import N_
-from medbp.metrics.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,7 @@ class Model:
 
 
 MODELS = {
-    "baseline": Model(N_("No predictors"), lambda task, _: Recipe(FunctionTransformer(_no_columns), task.baseline())),
+    "baseline": Model(N_("No predictors"), lambda task, _: Recipe(Chosen(np.arange(0)), task.baseline())),
     STRAIGHT: Model(
         N_("Regression, straight lines"), lambda task, select: replace(rivals(task, select)["regression"], bends=False)
     ),
@@ -64,7 +62,3 @@ def as_recipes(task: Task, models: Mapping[str, Any]) -> dict[str, Recipe]:
         name: model if isinstance(model, Recipe) else Recipe(estimator=task.adopt(model))
         for name, model in models.items()
     }
-
-
-def _no_columns(X: Floats) -> Floats:
-    return X[:, :0]

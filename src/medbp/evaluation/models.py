@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import sklearn  # its submodules load on first use, so `medbp predict` starts without them
 from sklearn.base import clone
-from sklearn.impute import SimpleImputer
 
 from medbp.evaluation.preparation import Preparation
 from medbp.evaluation.ridge import Path
@@ -50,7 +50,7 @@ class Recipe:
 
 
 def mean_imputer() -> Estimator:
-    return SimpleImputer(keep_empty_features=True)
+    return sklearn.impute.SimpleImputer(keep_empty_features=True)
 
 
 def rivals(task: Task, select: Estimator = None) -> dict[str, Recipe]:

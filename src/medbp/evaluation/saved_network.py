@@ -10,9 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+import sklearn  # its submodules load on first use, so `medbp predict` starts without them
 
 from medbp.cohort import Cohort
 from medbp.evaluation.fitting import Fitted
@@ -110,7 +108,7 @@ class SavedNetwork(Stored):
 def _steps(preparation: Estimator, width: int) -> pd.DataFrame:
     """A row for each input of the network. Steps that repeat, or come in another order, fail the check in `of`."""
     found = pd.DataFrame(UNCHANGED, index=range(width))
-    for step in list(preparation) if isinstance(preparation, Pipeline) else [preparation]:
+    for step in list(preparation) if isinstance(preparation, sklearn.pipeline.Pipeline) else [preparation]:
         own = _by_column(step)
         found = found.iloc[own.index].assign(**{name: own[name].to_numpy() for name in own})
     return found
@@ -118,11 +116,11 @@ def _steps(preparation: Estimator, width: int) -> pd.DataFrame:
 
 def _by_column(step: Estimator) -> pd.DataFrame:
     match step:
-        case SimpleImputer():
+        case sklearn.impute.SimpleImputer():
             return pd.DataFrame({"fill": step.statistics_}).dropna()
-        case MinMaxScaler():
+        case sklearn.preprocessing.MinMaxScaler():
             return pd.DataFrame({"gain": step.scale_, "offset": step.min_})
-        case StandardScaler():
+        case sklearn.preprocessing.StandardScaler():
             return pd.DataFrame({"gain": 1 / step.scale_, "offset": -step.mean_ / step.scale_})
     return step.by_column()
 

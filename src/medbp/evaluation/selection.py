@@ -46,3 +46,6 @@ class Chosen(BaseEstimator):
     def fit(self, X: Floats, y: Floats) -> Self:
         self.columns_ = self.columns
         return self
+
+    def transform(self, X: Floats) -> Floats:
+        return X[:, self.columns_]

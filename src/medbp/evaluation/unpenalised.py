@@ -12,6 +12,7 @@ from scipy import special
 from medbp.evaluation.risk_sets import RiskSets, relative_hazard
 from medbp.metrics.arrays import Floats, Ints
 
+ROWS_AT_ONCE = 5000
 MOST_STEPS = 25  # under separation a coefficient grows by about one a step, for ever
 
 
@@ -32,7 +33,7 @@ def logistic(X: Floats, y: Floats, groups: Ints) -> Fit:
     def at(coefficients: Floats) -> tuple[float, Floats, Floats]:
         linear = design @ coefficients
         risk = special.expit(linear)
-        return y @ linear - np.logaddexp(0, linear).sum(), (y - risk) @ design, design.T * (risk * (1 - risk)) @ design
+        return y @ linear - np.logaddexp(0, linear).sum(), (y - risk) @ design, _products(design, risk * (1 - risk))
 
     coefficients, inverse = _newton(at, design.shape[1])
     covariance = inverse
@@ -51,7 +52,7 @@ def linear(X: Floats, y: Floats, groups: Ints) -> Fit:
         covariance, spare = _clustered(weights * residuals[:, None], groups), patients - 1
     else:  # a row with a coefficient to itself has no residual to go by
         variances = np.where(slack > 1e-8, (residuals / np.maximum(slack, 1e-8)) ** 2, residuals @ residuals / spare)
-        covariance = weights.T * variances @ weights
+        covariance = _products(weights, variances)
     return Fit(coefficients[:-1], covariance[:-1, :-1], np.zeros(X.shape[1]), spare)
 
 
@@ -66,7 +67,7 @@ def cox(X: Floats, y: Floats, groups: Ints) -> Fit:
     def at(coefficients: Floats) -> tuple[float, Floats, Floats]:
         relative = relative_hazard(X @ coefficients)
         (loss, expected), means = risk_sets.loss_and_expected(relative), means_at_risk(relative)
-        return -loss, (risk_sets.event - expected) @ X, X.T * expected @ X - means.T @ means
+        return -loss, (risk_sets.event - expected) @ X, _products(X, expected) - means.T @ means
 
     coefficients, covariance = _newton(at, X.shape[1])
     # Grambsch and Therneau's test: do the scaled Schoenfeld residuals follow the Kaplan-Meier estimate?
@@ -90,6 +91,12 @@ def _newton(at: Callable[[Floats], tuple[float, Floats, Floats]], size: int) -> 
             step /= 2
         coefficients, (height, score, information) = coefficients + step, found
     return coefficients, _inverse(information)
+
+
+def _products(X: Floats, weights: Floats) -> Floats:
+    """X' diag(weights) X, without a weighted copy of the whole table."""
+    parts = (slice(start, start + ROWS_AT_ONCE) for start in range(0, len(X), ROWS_AT_ONCE))
+    return np.asarray(sum(X[rows].T * weights[rows] @ X[rows] for rows in parts))
 
 
 def _inverse(information: Floats) -> Floats:

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import sklearn  # its submodules load on first use, so `medbp predict` starts without them
 from sklearn.base import BaseEstimator, is_classifier
-from sklearn.linear_model import RidgeCV
 
 from medbp.cohort import InputError
 from medbp.evaluation.boosting import BoostedAmount
@@ -68,7 +68,7 @@ class AmountCoding(Coding):
         if not self.log:
             return None
         means = predict(X)[:, MEAN]
-        ratio = RidgeCV(FACTOR_PENALTIES).fit(X, y / means)
+        ratio = sklearn.linear_model.RidgeCV(FACTOR_PENALTIES).fit(X, y / means)
         total = float(means @ ratio.predict(X) / means.sum())  # the inner folds have set the overall mean
         return Regression(ratio.coef_ / total, float(ratio.intercept_) / total, logistic=False)
 

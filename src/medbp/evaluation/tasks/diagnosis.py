@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.dummy import DummyClassifier
+import sklearn  # its submodules load on first use, so `medbp predict` starts without them
 
 from medbp.cohort import InputError
 from medbp.evaluation.boosting import BoostedRisk
@@ -33,7 +33,7 @@ class Diagnosis(Task):
         return y
 
     def baseline(self) -> Estimator:
-        return DummyClassifier()
+        return sklearn.dummy.DummyClassifier()
 
     def regression(self, X: Floats, y: Floats) -> Path:
         return regression_path(X, y, logistic=True)
