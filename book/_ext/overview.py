@@ -27,7 +27,7 @@ def differences() -> str:
         axes.axvline(0, color=GREY, linewidth=1)
         axes.set_yticks(range(len(rows)), rows, fontsize=9)
         axes.set(ylim=(len(rows) - 0.5, -0.5), xlim=(-reach, reach) if ranks else (reach, -reach))
-        axes.set_xlabel("Difference in AUC or C-index" if ranks else "Difference in mean error (days)")
+        axes.set_xlabel("Difference in AUC or C-index" if ranks else "Difference in mean absolute error (days)")
         axes.grid(axis="y", visible=False)
     both[0].set_title("← regression", loc="left")
     both[0].set_title("network →", loc="right")

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -103,9 +102,9 @@ class Replication(Page):
             self.validations[endpoint], self.findings[endpoint] = validation, findings
             subject = self._subject(endpoint)
             use = {"use": using_the_model(subject, validation.final)}
-            sections = {topic: list(blocks) for topic, blocks in (validated.sections(subject, findings) | use).items()}
-            drawn = iter(self.draw(chain(*sections.values()), self._data_note))  # all at once, on all cores
-            self._report |= {(endpoint, topic): [next(drawn) for _block in each] for topic, each in sections.items()}
+            sections = validated.sections(subject, findings) | use
+            drawing = {topic: self.draw(blocks, self._data_note) for topic, blocks in sections.items()}
+            self._report |= {(endpoint, topic): list(blocks) for topic, blocks in drawing.items()}
         return validation
 
     def _subject(self, endpoint: str) -> Subject:
@@ -128,7 +127,7 @@ class Replication(Page):
     def add_to_report(self, topic: str, blocks: Blocks) -> None:
         """Show blocks that are about the user's patients, and not about the paper."""
         with speaking(self.cohort.spec.language):
-            self._report["", topic] = self.draw(blocks, self._data_note)
+            self._report["", topic] = list(self.draw(blocks, self._data_note))
         self.display(topic, endpoint="")
 
     def save(self) -> None:

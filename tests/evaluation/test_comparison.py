@@ -10,7 +10,7 @@ from medbp import BPRegressor
 from medbp.evaluation.comparison import cross_validate
 from medbp.evaluation.fitting import fit
 from medbp.evaluation.folds import assign_folds
-from medbp.evaluation.importance import permutation_importance
+from medbp.evaluation.importance import start_importance
 from medbp.evaluation.lineup import line_up
 from medbp.evaluation.models import Recipe, mean_imputer, rivals
 from medbp.evaluation.selection import Strongest
@@ -34,7 +34,7 @@ def test_the_network_wins_on_an_interaction_and_leans_on_its_inputs():
     X, y = planted(lambda X: 2.5 * X[:, 0] * X[:, 1])
     comparison = compare(X, y)
     assert comparison.winner == "network"
-    assert set(permutation_importance(comparison, X, list("abcd"), seed=0).index[:2]) == {"a", "b"}
+    assert set(start_importance(comparison, X, list("abcd"), seed=0)().index[:2]) == {"a", "b"}
 
 
 def test_on_a_linear_truth_the_network_keeps_up_and_does_not_win():

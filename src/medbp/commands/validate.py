@@ -1,6 +1,7 @@
 """`medbp validate`: saved models, as they are, on new patients whose outcome is known."""
 
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -56,12 +57,8 @@ def validate_model(model_file: Path, path: Path, out: Path, spec_file: Path | No
             subjects.append(Subject(found, endpoint.task, cohort, name, tested=True))
 
         cohort = subjects[0].cohort
-        blocks = page.draw(
-            patients.cohort(page.record("cohort", describe_cohort(cohort)), cohort, sample_size=False), ""
-        )
-        for subject in subjects:
-            blocks += page.draw(on_test_set(subject), "")
-        blocks += page.draw(methods(subjects), "")
+        described = patients.cohort(page.record("cohort", describe_cohort(cohort)), cohort, sample_size=False)
+        blocks = list(page.draw(chain(described, *map(on_test_set, subjects), methods(subjects)), ""))
         opening = answer(subjects) | ({_("The models"): " ".join(notes)} if notes else {})
         page.record("answer", list(opening.values()))
         page.record("manifest", settings)

@@ -11,7 +11,7 @@ from medbp.cohort import Cohort
 from medbp.evaluation.coefficients import Associations, Coefficients, table_2_schema
 from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.diagnosis_findings import diagnosis_findings
-from medbp.evaluation.importance import mean_shap, permutation_importance
+from medbp.evaluation.importance import mean_shap, start_importance
 from medbp.evaluation.models import RIVALS
 from medbp.evaluation.subgroups import by_subgroup
 from medbp.evaluation.survival_findings import survival_findings
@@ -74,7 +74,7 @@ class Performance(Contest):
     particular: Any
 
     @classmethod
-    def on(cls, cohort: Cohort, comparison: Comparison, further: Iterable[Comparison] = (), **more: Any) -> Self:
+    def on(cls, cohort: Cohort, comparison: Comparison, further: Iterable[Comparison] = ()) -> Self:
         particulars = PARTICULARS.get(type(comparison.task))
         return cls.of(
             comparison,
@@ -85,7 +85,6 @@ class Performance(Contest):
                 f"{at:g}": Contest.of(each) for at, each in zip(cohort.spec.outcome.horizons[1:], further, strict=False)
             },
             particular=particulars(comparison, cohort) if particulars else None,
-            **more,
         )
 
 
@@ -106,19 +105,20 @@ class Findings(Performance):
 
 def find(validation: Validation, seed: int) -> Findings:
     cohort, comparison, final = validation.cohort, validation.comparison, validation.final
-    constant, separating = _degenerate_columns(cohort, comparison)
-    importance = permutation_importance(comparison, cohort.X, cohort.schema.sources, seed)
     schema = table_2_schema(cohort)
     frame = pd.DataFrame(schema.matrix(cohort.inputs), columns=schema.names)
+    associations = Associations(validation.task, frame, comparison.y, cohort.groups, schema.sources)
+    await_importance = start_importance(comparison, cohort.X, cohort.schema.sources, seed)
+    coefficients, (constant, separating) = associations.everything(), _degenerate_columns(cohort, comparison)
+    performance = Performance.on(cohort, comparison, [each.comparison for each in validation.further])
     external = None
     if cohort.external and validation.external:
         further = [each.external for each in validation.further if each.external]
         external = Performance.on(cohort.external, replace(validation.external, developed=comparison), further)
         external = replace(external, recommended=comparison.recommended)  # a test set chooses nothing
-    return Findings.on(
-        cohort,
-        comparison,
-        [each.comparison for each in validation.further],
+    importance = await_importance()
+    return Findings(
+        **vars(performance),
         penalties={model: final[model].setting.penalty for model in RIVALS},
         bends=final["regression"].setting.bends,
         columns_kept=len(final["regression"].preparation.columns),
@@ -126,7 +126,7 @@ def find(validation: Validation, seed: int) -> Findings:
         separating_columns=separating,
         importance=importance,
         shap=mean_shap(final[comparison.recommended], cohort.X, cohort.schema.sources, list(importance.index), seed),
-        coefficients=Associations(validation.task, frame, comparison.y, cohort.groups, schema.sources).everything(),
+        coefficients=coefficients,
         external=external,
     )
 

@@ -1,5 +1,6 @@
 """How much each model leans on each input: the rise in held-out loss when it is shuffled, and its SHAP values."""
 
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,7 @@ from medbp.evaluation.comparison import Comparison
 from medbp.evaluation.fitting import Fitted
 from medbp.evaluation.folds import thin
 from medbp.evaluation.models import RIVALS
-from medbp.evaluation.parallel import run_each
+from medbp.evaluation.parallel import stream_each
 from medbp.evaluation.selection import Strongest
 from medbp.evaluation.shapley import shap_values
 from medbp.metrics.arrays import Floats
@@ -24,9 +25,10 @@ MOST_INPUTS = 50  # of more, those that follow the predictions most closely
 SHAP_INPUTS, SHAP_PATIENTS, SHAP_BACKGROUND = 15, 100, 20
 
 
-def permutation_importance(comparison: Comparison, X: Floats, sources: list[str], seed: int) -> pd.DataFrame:
-    """A row per input and a column of intervals per model, the recommended model's strongest input first.
+def start_importance(comparison: Comparison, X: Floats, sources: list[str], seed: int) -> Callable[[], pd.DataFrame]:
+    """Set the workers shuffling inputs. Call the result to wait for their table.
 
+    It has a row per input and a column of intervals per model, the recommended model's strongest input first.
     `sources` names the input behind each column of X, so that a category's columns move together.
     """
     rng = np.random.default_rng(seed)
@@ -35,9 +37,13 @@ def permutation_importance(comparison: Comparison, X: Floats, sources: list[str]
     risk = sample.task.headline(sample.predictions[comparison.recommended][0])
     closeness = pd.Series(Strongest(0).scores(X[rows], risk)).groupby(np.array(sources), sort=False).max()
     inputs = list(closeness.nlargest(MOST_INPUTS).index)
-    columns = run_each(partial(_importance, sample, X[rows], np.array(sources), inputs, rng), RIVALS)
-    table = pd.DataFrame(dict(zip(RIVALS, columns, strict=True)))
-    return table.iloc[np.argsort([-interval.estimate for interval in table[comparison.recommended]], kind="stable")]
+    columns = stream_each(partial(_importance, sample, X[rows], np.array(sources), inputs, rng), RIVALS)
+
+    def ranked() -> pd.DataFrame:
+        table = pd.DataFrame(dict(zip(RIVALS, columns, strict=True)))
+        return table.iloc[np.argsort([-each.estimate for each in table[comparison.recommended]], kind="stable")]
+
+    return ranked
 
 
 def mean_shap(model: Fitted, X: Floats, sources: list[str], ranked: list[str], seed: int) -> pd.Series:

@@ -1,9 +1,11 @@
 """Many independent fits, on this machine's cores or on a Dask cluster, with identical results."""
 
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 
 import numpy as np
 from joblib import Parallel, delayed, parallel_config
+from joblib.parallel import get_active_backend
 
 from medbp.network import compile_kernels
 from medbp.network.threads import one_thread
@@ -24,14 +26,13 @@ def use_cores(jobs: int = -1, scheduler: str = "") -> None:
 def stream_each[Item, Result](function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map(function, items)`, in parallel. The workers start at once, so the caller can do other work meanwhile."""
     calls = (delayed(_on_one_thread)(function, item) for item in items)
-    results: Iterator[Result] = Parallel(return_as="generator")(calls)
+    backend = copy(get_active_backend()[0])  # one backend cannot serve two calls at once
+    results: Iterator[Result] = Parallel(backend=backend, return_as="generator")(calls)
     return results
 
 
 def run_each[Item, Result](function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """A single item is not worth sending to a worker."""
-    items = list(items)
-    return list(stream_each(function, items)) if len(items) > 1 else [_on_one_thread(function, each) for each in items]
+    return list(stream_each(function, items))
 
 
 def rerun[Result](function: Callable[[int], Result], times: int, seed: int) -> list[Result]:

@@ -1,5 +1,6 @@
 """A page collects what a notebook finds, shows each piece as it arrives, and saves them together."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 from IPython.display import display
 
-from medbp.evaluation.parallel import run_each
+from medbp.evaluation.parallel import stream_each
 from medbp.report.blocks import Block, Blocks, Chart, Heading, Picture, Table
 from medbp.report.folder import check_writable, publish
 from medbp.report.formats import as_json, as_workbook
@@ -48,20 +49,24 @@ class Page:
             self._shown[key] = block
             display_block(block)
 
-    def draw(self, blocks: Blocks, note: str) -> list[Block]:
-        """The blocks with their charts drawn and the note on them. Tables and figures are kept for their own files."""
-        blocks, drawn = list(blocks), list[Block]()
-        figures = [block.figure for block in blocks if isinstance(block, Chart)]
-        files = iter(run_each(partial(render, note=note), figures))
-        for block in blocks:
-            if isinstance(block, Chart):
-                block = Picture(block.name, block.caption, block.alt, next(files))
-                self.figures[block.name] = block
-            elif isinstance(block, Table):
-                block = replace(block, note=note)
-                self.tables[block.name] = block
-            drawn.append(block)
-        return drawn
+    def draw(self, blocks: Blocks, note: str) -> Iterator[Block]:
+        """The blocks with their charts drawn and the note on them. Tables and figures are kept for their own files.
+
+        Each chart goes to a worker as soon as it is made. Reading the result waits for them.
+        """
+        started = [
+            stream_each(partial(_picture, note=note), [block]) if isinstance(block, Chart) else [block]
+            for block in blocks
+        ]
+        return (self._keep(block, note) for finished in started for block in finished)
+
+    def _keep(self, block: Block, note: str) -> Block:
+        if isinstance(block, Picture):
+            self.figures[block.name] = block
+        elif isinstance(block, Table):
+            block = replace(block, note=note)
+            self.tables[block.name] = block
+        return block
 
     def save(self) -> None:
         publish(self.out, self.files())
@@ -81,6 +86,10 @@ class Page:
         }
         workbook = {"tables/tables.xlsx": as_workbook(self.tables)}
         return pictures | workbook | {"results.json": as_json(self.results | displays)}
+
+
+def _picture(chart: Chart, note: str) -> Picture:
+    return Picture(chart.name, chart.caption, chart.alt, render(chart.figure, note))
 
 
 def display_block(block: Block) -> None:
