@@ -20,14 +20,23 @@ class Departure:
 
 
 def checked_network(network: BPEstimator) -> BPEstimator:
-    """A copy without the rate or momentum that its trainer does not take. Any other wrong option is refused."""
+    """A copy without the rate or momentum that its trainer does not take. Any other wrong option is refused.
+
+    Its `hidden` is a list, even of one layer.
+    """
     taken = TRAINERS[network.trainer].defaults if network.trainer in TRAINERS else {}
     network = clone(network).set_params(**{name: None for name in ("learning_rate", "momentum") if name not in taken})
     try:
         network._check_options()
     except ValueError as error:
         raise InputError(str(error)) from None
+    network.hidden = network._hidden_sizes()
     return network
+
+
+def varied(network: BPEstimator, **options: Any) -> BPEstimator:
+    """A checked copy with these options."""
+    return checked_network(clone(network).set_params(**options))
 
 
 def departures(paper: Paper, network: BPEstimator, design: Mapping[str, Any]) -> dict[str, Departure]:
