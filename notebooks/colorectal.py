@@ -57,7 +57,7 @@ cohort, facts = study.cohort, study.paper.facts
 nodes = 10 if 10 in hidden else hidden[0]
 layers = BPRegressor(nodes, activation=activation, trainer=trainer, max_epochs=epochs, scale=False, l2=penalty)
 layers.set_params(start="ga_pso", start_range=0.5, search_evaluations=400, validation_fraction=0.15, max_failures=50)
-network = PaperNetwork(study.as_published(layers, hidden=hidden))
+network = PaperNetwork(study.as_published(layers, hidden_sizes=hidden))
 
 # %% [markdown]
 # First the paper fills gaps with the mean or mode, and pulls outliers in to the box plot's fences (**winsorising**).
@@ -66,9 +66,10 @@ network = PaperNetwork(study.as_published(layers, hidden=hidden))
 
 # %%
 records = Records.of(cohort).draw(200 if quick else 1000, seed)
-cleaning = Cleaning(inputs=15)
+cleaning = Cleaning(inputs=15).fit(records.X, records.y)
 cleaned = records.cleaned(cleaning)
-study.show(figures.cleaning(study.record("published.cleaning", records.cleaning_table(cleaning)), records))
+summary = study.record("published.cleaning", cleaning.summary(records.X, cohort.schema.names))
+study.show(figures.cleaning(summary, records))
 
 # %% [markdown]
 # ## The network against regression
@@ -79,8 +80,9 @@ study.show(figures.cleaning(study.record("published.cleaning", records.cleaning_
 
 # %%
 passes, fits = repeats or (1 if quick else 5), 2 if quick else 10
-rivals = {"network": network, "logistic": Logistic(), "cox": Cox(records.limit)}
-found = study.record("published.models", experiment.compare(cleaned, rivals | {"none": NoPredictors()}, passes, seed))
+in_folds = experiment.NetworkInFolds(cleaned, network, passes, seed)
+rivals = {"logistic": Logistic(), "cox": Cox(records.limit)}
+found = study.record("published.models", in_folds.against(rivals | {"none": NoPredictors()}))
 study.show(figures.models(found, network.network, records, facts))
 
 # %% [markdown]
@@ -91,7 +93,7 @@ study.show(figures.models(found, network.network, records, facts))
 
 # %%
 sizes, times = [int(size) for size in facts["sizes"] if int(size) <= len(records)], study.times(20, asked=reruns)
-samples = {size: experiment.draws(records, size, cleaning, rivals, times, seed) for size in sizes}
+samples = {size: experiment.draws(records, size, cleaning, network, rivals, times, seed) for size in sizes}
 study.show(figures.sizes(study.record("published.sizes", samples), records, facts))
 
 # %% [markdown]
@@ -99,8 +101,8 @@ study.show(figures.sizes(study.record("published.sizes", samples), records, fact
 # better predictions for anyone else.
 
 # %%
-fitted = {"network": network, "plain": network.plain(), "logistic": Logistic()}
-fit = experiment.training_fit(records, facts["training_fit"]["patients"], cleaning, fitted, fits, seed)
+others = {"plain": network.plain(), "logistic": Logistic()}
+fit = experiment.training_fit(records, facts["training_fit"]["patients"], cleaning, network, others, fits, seed)
 study.show(figures.training_fit(study.record("published.training_fit", fit)))
 
 # %% [markdown]
@@ -109,15 +111,15 @@ study.show(figures.training_fit(study.record("published.training_fit", fit)))
 # To see what each refinement does, we leave it out. The plain network has none of the three.
 
 # %%
-found = experiment.compare(cleaned, {"network": network} | network.variants(), passes, seed)
-study.show(figures.variants("variants", study.record("published.variants", found), "Variants of the network"))
+found = study.record("published.variants", in_folds.against(network.variants()))
+study.show(figures.variants("variants", found, "Variants of the network"))
 
 # %% [markdown]
 # The paper chose its number of hidden nodes by trial and error. Here each size gets the same folds.
 
 # %%
 others = {f"{size} nodes": network.variant(hidden=size) for size in hidden if size != nodes}
-found = study.record("published.hidden", experiment.compare(cleaned, {"network": network} | others, passes, seed))
+found = study.record("published.hidden", in_folds.against(others))
 study.show(figures.variants("hidden-nodes", found, f"Other sizes than {nodes} hidden nodes"))
 
 # %% [markdown]
@@ -129,12 +131,12 @@ study.show(figures.variants("hidden-nodes", found, f"Other sizes than {nodes} hi
 # %%
 tables = {
     "inputs": harder_data.with_inputs(cleaned, 200, seed),
-    "gaps": harder_data.with_gaps(records, 0.2, seed).cleaned(cleaning),
+    "gaps": harder_data.with_gaps(records, cohort.schema.sources, 0.2, seed).cleaned(cleaning),
     "noise": harder_data.with_noise(cleaned, 1.0, seed),
 }
 labels = {"inputs": "200 more inputs", "gaps": "20% of values blanked", "noise": "Noise of one standard deviation"}
-three = {"network": network, "logistic": Logistic(), "none": NoPredictors()}
-harder = {name: experiment.compare(table, three, passes, seed) for name, table in tables.items()}
+others = {"logistic": Logistic(), "none": NoPredictors()}
+harder = {name: experiment.NetworkInFolds(each, network, passes, seed).against(others) for name, each in tables.items()}
 study.show(figures.harder_data(study.record("published.harder_data", harder), labels, records))
 
 # %% [markdown]
@@ -144,10 +146,11 @@ study.show(figures.harder_data(study.record("published.harder_data", harder), la
 # then shares a prediction out among the inputs, for the cohort as a whole and for the first four patients.
 
 # %%
-three = {"network": network, "plain": network.plain(), "cox": Cox(records.limit)}
-ours = study.record("published.cases", cases.predict_cases(cohort, records, cleaning, three, fits, seed))
+networks, plain = (cases.fit_many(model, cleaned, fits, seed) for model in (network, network.plain()))
+fitted = {"network": networks, "plain": plain, "cox": [Cox(records.limit).fit(cleaned.X, cleaned.y)]}
+ours = study.record("published.cases", cases.predict_cases(cohort, cleaning, fitted))
 study.show(case_figures.predictions(ours, cases.printed_cases(cohort, facts), records))
-explanation = cases.explain_network(cohort, records, cleaning, network, fits, seed)
+explanation = cases.explain_network(cohort, records, cleaning, networks, seed)
 study.show(case_figures.shap(study.record("published.shap", explanation)))
 
 # %% [markdown]

@@ -59,19 +59,23 @@ def test_a_time_rounded_in_another_unit_is_still_the_time_of_death(tmp_path):
 
 def test_cases_are_flagged_and_need_a_public_spec(trial, tmp_path):
     private = rewritten(tmp_path, pd.read_csv(TRIAL / "table.csv"), ("public = true", ""))
-    records, cleaning, facts = Records.of(trial), Cleaning(15), load_paper("colorectal").facts
-    shown, hidden = (cases.predict_cases(each, records, cleaning, {"cox": Cox(90)}, 1, 0) for each in (trial, private))
+    records, facts = Records.of(trial), load_paper("colorectal").facts
+    cleaning = Cleaning(15).fit(records.X, records.y)
+    fits = cases.fit_many(Cox(90), records.cleaned(cleaning), 1, 0)
+    shown, hidden = (cases.predict_cases(each, cleaning, {"cox": fits}) for each in (trial, private))
     assert shown["case"][shown["unusual"] != ""].tolist() == ["A", "C", "D"]
     assert hidden.empty
-    assert list(cases.explain_network(private, records, cleaning, Logistic(), 1, 0).patients) == ["Synthetic"]
+    assert list(cases.explain_network(private, records, cleaning, fits, 0).patients) == ["Synthetic"]
     assert len(cases.printed_cases(trial, facts)) == 4
     assert cases.printed_cases(trial, {"cases": facts["cases"] | {"age": [1, 2, 3, 4]}}).empty
 
 
 def test_each_patients_shap_values_add_up_to_that_patients_prediction(trial):
-    records, cleaning = Records.of(trial), Cleaning(15)
-    found = cases.explain_network(trial, records, cleaning, Logistic(), 2, 0)
-    predicted = cases.predict_cases(trial, records, cleaning, {"linear": Logistic()}, 1, 0)["linear_months"]
+    records = Records.of(trial)
+    cleaning = Cleaning(15).fit(records.X, records.y)
+    fits = cases.fit_many(Logistic(), records.cleaned(cleaning), 2, 0)
+    found = cases.explain_network(trial, records, cleaning, fits, 0)
+    predicted = cases.predict_cases(trial, cleaning, {"linear": fits})["linear_months"]
     assert (found.average + found.patients.sum()).tolist() == pytest.approx([each.estimate for each in predicted])
 
 

@@ -1,7 +1,5 @@
 """The colorectal paper's cleaning, models and experiments, against planted truths and other software."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -9,22 +7,20 @@ from sklearn.metrics import f1_score, mean_squared_error, mutual_info_score, pre
 
 from medbp import BPRegressor
 from medbp.papers import load_paper
+from medbp.papers.settings import varied
 from medbp.papers.verdicts import audit, judge
 from medbp.report.formats import plain
 from medbp.studies.colorectal import experiment, figures, harder_data
 from medbp.studies.colorectal.audit import counts_exist, f1_fits, implied_prevalence
 from medbp.studies.colorectal.cleaning import Cleaning, information_gain
+from medbp.studies.colorectal.experiment import NetworkInFolds
 from medbp.studies.colorectal.models import Cox, Logistic, NoPredictors, PaperCurves, PaperNetwork
 from medbp.studies.colorectal.records import Records
 
 PAPER = load_paper("colorectal")
-NETWORK = PaperNetwork(BPRegressor(**PAPER.settings | {"hidden": 10}, random_state=0))
+SETTINGS = {name: value for name, value in PAPER.settings.items() if name != "hidden_sizes"}
+NETWORK = PaperNetwork(varied(BPRegressor(random_state=0), **SETTINGS))
 NAN = np.nan
-
-
-def records_of(X, y):
-    names = np.array([f"x{place}" for place in range(X.shape[1])])
-    return Records(X, y, names, names)
 
 
 def last_row_repaired(X):
@@ -37,7 +33,7 @@ def planted(rows=300, columns=3, effect=1.0):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(rows, columns))
     life, free = rng.exponential(60 * np.exp(-effect * X[:, :2])).T
-    return records_of(X, np.column_stack([np.minimum(life, 60), life < 60, np.minimum(free, 60), free < 60]))
+    return Records(X, np.column_stack([np.minimum(life, 60), life < 60, np.minimum(free, 60), free < 60]))
 
 
 def test_gaps_take_the_mean_or_the_commonest_category():
@@ -56,13 +52,14 @@ def test_a_column_is_dropped_above_30_per_cent_missing_if_it_matters_little():
     records.X[:, 1:3] += records.X[:, [0]]
     records.X[:, 3:] = 1
     records.X[:124, 0], records.X[:120, 3], records.X[:124, 4] = NAN, NAN, NAN
-    table = records.cleaning_table(Cleaning(15))
+    table = Cleaning(15).fit(records.X, records.y).summary(records.X, ["x0", "x1", "x2", "x3", "x4"])
     assert table.index[~table["kept"]].tolist() == ["x4"]
 
 
 def test_the_most_telling_column_is_kept_and_scaled():
-    cleaned = planted().cleaned(Cleaning(1))
-    assert cleaned.names.tolist() == ["x0"]
+    records = planted()
+    cleaned = records.cleaned(Cleaning(1))
+    assert Cleaning(1).fit(records.X, records.y).columns_.tolist() == [0]
     assert (cleaned.X.min(), cleaned.X.max()) == pytest.approx((0, 1))
 
 
@@ -90,10 +87,10 @@ def test_the_regressions_and_their_training_fit_match_scikit_learn():
     X, y = records.cleaned(cleaning).X, records.y
     months, risk = (
         LinearRegression().fit(X, y[:, 0]).predict(X),
-        LogisticRegression(C=50).fit(X, y[:, 3]).predict_proba(X),
+        LogisticRegression(alpha=0.02).fit(X, y[:, 3]).predict_proba(X),
     )
     assert Logistic().fit(X, y).predict(X) == pytest.approx(np.column_stack([months, risk[:, 1]]), rel=0.01)
-    fit = experiment.training_fit(records, 300, cleaning, {"network": Logistic(), "none": NoPredictors()}, 2, seed=0)
+    fit = experiment.training_fit(records, 300, cleaning, Logistic(), {"none": NoPredictors()}, 2, seed=0)
     assert fit.lead["none"].estimate == pytest.approx(r2_score(y[:, 0], months), abs=1e-4)
     assert fit.curves.index.tolist() == pytest.approx(np.sort(y[:, 0]).reshape(10, 30).mean(axis=1), abs=0.051)
 
@@ -102,9 +99,9 @@ def test_every_model_finds_a_planted_signal_beside_constant_and_separating_colum
     records = planted(200, effect=2)
     records.X[:, 2] = 1
     separating = np.arange(200) == np.flatnonzero(records.y[:, 3])[0]
-    records = records_of(np.column_stack([records.X, separating]), records.y)
+    records = Records(np.column_stack([records.X, separating]), records.y)
     for model in (NETWORK, Cox(60), Logistic()):
-        lead = experiment.compare(records.cleaned(Cleaning(15)), {"network": model, "none": NoPredictors()}, 1, 0).lead
+        lead = NetworkInFolds(records.cleaned(Cleaning(15)), model, 1, 0).against({"none": NoPredictors()}).lead
         assert lead["accuracy"]["none"].low > 0
         assert lead["mse"]["none"].high < 0.8
 
@@ -115,17 +112,24 @@ def test_the_claimed_leads_are_seen_only_where_they_are_planted(u_shaped, verdic
     X = np.random.default_rng(0).uniform(-1, 1, (600, 1))
     ill = (np.abs(X[:, 0]) > 0.5) if u_shaped else X[:, 0] > 0
     months = (np.where(ill, 20, 60) if u_shaped else 40 - 20 * X[:, 0]) + np.random.default_rng(1).uniform(-15, 15, 600)
-    records, cleaning = records_of(X, np.column_stack([months, np.ones(600), months, ill])), Cleaning(15)
+    records, cleaning = Records(X, np.column_stack([months, np.ones(600), months, ill])), Cleaning(15)
     network = NETWORK.plain().variant(trainer="trainlm", max_epochs=30, hidden=4)
-    models = {"network": network, "cox": Cox(80), "logistic": Logistic()}
+    rivals = {"cox": Cox(80), "logistic": Logistic()}
     published = {
-        "models": experiment.compare(records.cleaned(cleaning), models, 2, seed=0),
-        "sizes": {size: experiment.draws(records, size, cleaning, models, 4, seed=0) for size in (100, 500)},
+        "models": NetworkInFolds(records.cleaned(cleaning), network, 2, seed=0).against(rivals),
+        "sizes": {size: experiment.draws(records, size, cleaning, network, rivals, 4, seed=0) for size in (100, 500)},
     }
     ids = ("lead-over-cox", "f1", "accuracy-100", "accuracy-500", "mse-500")
     paper = PAPER.model_copy(update={"claims": [claim for claim in PAPER.claims if claim.id in ids]})
     judged = judge(paper, {"colon-trial": {"published": plain(published)}})
     assert {each.claim.id: each.verdict for each in judged} == dict.fromkeys(ids, verdict)
+
+
+def test_a_later_rival_gets_the_networks_folds_and_starting_weights():
+    in_folds = NetworkInFolds(planted(100).cleaned(Cleaning(15)), NETWORK.variant(max_epochs=20), 2, seed=0)
+    in_folds.against({"none": NoPredictors()})
+    lead = in_folds.against({"twin": NETWORK.variant(max_epochs=20)}).lead.loc["twin"]
+    assert (lead["accuracy"].high, lead["mse"].estimate) == (0, 1)
 
 
 def test_the_variants_leave_out_one_refinement_each():
@@ -144,17 +148,17 @@ def test_a_small_wide_gappy_table_is_shown_with_any_models(rivals):
     records, cleaning = planted(20, columns=60), Cleaning(15)
     records.X[np.random.default_rng(0).random(records.X.shape) < 0.5] = NAN
     records.X[:, 0], records.y[2:, 3] = NAN, 0
-    models = {"network": NETWORK.variant(max_epochs=5)} | rivals
-    found = experiment.compare(records.cleaned(cleaning), models, 1, seed=0)
+    network = NETWORK.variant(max_epochs=5)
+    found = NetworkInFolds(records.cleaned(cleaning), network, 1, seed=0).against(rivals)
     blocks = [
         *figures.models(found, NETWORK.network, records, PAPER.facts),
         *figures.variants("variants", found, "Variants"),
         *figures.harder_data({"gaps": found}, {}, records),
-        *figures.sizes({100: experiment.draws(records, 20, cleaning, models, 2, 0)}, records, PAPER.facts),
-        *figures.training_fit(experiment.training_fit(records, 300, cleaning, models, 2, 0)),
+        *figures.sizes({100: experiment.draws(records, 20, cleaning, network, rivals, 2, 0)}, records, PAPER.facts),
+        *figures.training_fit(experiment.training_fit(records, 300, cleaning, network, rivals, 2, 0)),
     ]
     (table,) = (block for block in blocks if getattr(block, "name", "") == "published-models")
-    assert len(table.rows) == len(models)
+    assert len(table.rows) == 1 + len(rivals)
 
 
 @pytest.mark.parametrize("recurrence", [False, True])
@@ -174,8 +178,8 @@ def test_lost_patients_shorten_only_the_papers_predictions():
 
 
 def test_simulated_additions_have_the_stated_size():
-    records = replace(planted(2000), sources=np.array(["a", "b", "b"]))
-    gaps = np.isnan(harder_data.with_gaps(records, 0.2, 0).X)
+    records = planted(2000)
+    gaps = np.isnan(harder_data.with_gaps(records, ["a", "b", "b"], 0.2, 0).X)
     assert gaps.mean() == pytest.approx(0.2, abs=0.02)
     assert (gaps[:, 1] == gaps[:, 2]).all()
     assert (harder_data.with_noise(records, 0.5, 0).X - records.X).std() == pytest.approx(0.5, abs=0.03)

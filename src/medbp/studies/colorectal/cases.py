@@ -1,12 +1,11 @@
 """Single patients: what the models predict for them, and why."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from medbp.cohort import Cohort
 from medbp.evaluation.models import seeded
@@ -16,7 +15,6 @@ from medbp.evaluation.tasks import Estimator
 from medbp.metrics.arrays import Floats
 from medbp.metrics.intervals import spread
 from medbp.studies.colorectal.cleaning import Cleaning
-from medbp.studies.colorectal.experiment import Models
 from medbp.studies.colorectal.records import TIME, Records
 
 RARE = 0.01
@@ -41,21 +39,20 @@ def shown_cases(cohort: Cohort) -> list[str]:
     return list(map(str, cohort.cases.table.iloc[:MOST_CASES, 0]))
 
 
-def predict_cases(
-    cohort: Cohort, records: Records, cleaning: Cleaning, models: Models, times: int, seed: int
-) -> pd.DataFrame:
-    """A row for each case that may be shown: each model's months and risk over `times` fits, and why to doubt them."""
+def fit_many(model: Estimator, cleaned: Records, times: int, seed: int) -> list[Estimator]:
+    """Fits to all records from different starting weights, to which a single fit owes much."""
+    return rerun(lambda own: seeded(model, own).fit(cleaned.X, cleaned.y), times, seed)
+
+
+def predict_cases(cohort: Cohort, cleaning: Cleaning, models: Mapping[str, Sequence[Estimator]]) -> pd.DataFrame:
+    """A row for each case that may be shown: the months and risk by each model's fits, and why to doubt them."""
     if cohort.cases is None or not (labels := shown_cases(cohort)):
         return pd.DataFrame()
-    fitted, inputs = clone(cleaning).fit(records.X, records.y), cohort.cases.inputs[:MOST_CASES]
-    X, cases = fitted.transform(records.X), fitted.transform(cohort.cases.X[:MOST_CASES])
-
-    def once(own: int) -> list[Floats]:
-        return [seeded(model, own).fit(X, records.y).predict(cases).T for model in models.values()]
-
+    inputs, X = cohort.cases.inputs[:MOST_CASES], cleaning.transform(cohort.cases.X[:MOST_CASES])
     columns: dict[str, Any] = {"case": labels}
-    for name, outputs in zip(models, np.stack(rerun(once, times, seed), axis=-1), strict=True):
-        columns[f"{name}_months"], columns[f"{name}_risk"] = (list(map(spread, output)) for output in outputs)
+    for name, fits in models.items():
+        months, risks = np.transpose([fit.predict(X) for fit in fits])
+        columns[f"{name}_months"], columns[f"{name}_risk"] = list(map(spread, months)), list(map(spread, risks))
     columns["unknown"] = inputs.isna().sum(axis=1).to_numpy()
     columns["unusual"] = [
         "; ".join(
@@ -90,18 +87,19 @@ def printed_cases(cohort: Cohort, facts: Mapping[str, Any]) -> pd.DataFrame:
 
 
 def explain_network(
-    cohort: Cohort, records: Records, cleaning: Cleaning, network: Estimator, times: int, seed: int
+    cohort: Cohort, records: Records, cleaning: Cleaning, fits: Sequence[Estimator], seed: int
 ) -> Explanation:
-    """Of the mean over `times` fits, since a single fit's values owe much to its starting weights."""
-    fitted, labels = clone(cleaning).fit(records.X, records.y), shown_cases(cohort)[:MOST_EXPLAINED]
-    X, background = fitted.transform(records.X), fitted.transform(records.draw(SHAP_PATIENTS, seed).X)
-    patients = fitted.transform(cohort.cases.X[: len(labels)]) if cohort.cases and labels else np.median(X, axis=0)
-    trained = rerun(lambda own: seeded(network, own).fit(X, records.y), times, seed)
+    """Of the mean of the fits. `cleaning` is the fitted one that made their inputs."""
+    labels, background = shown_cases(cohort)[:MOST_EXPLAINED], cleaning.transform(records.draw(SHAP_PATIENTS, seed).X)
+    if cohort.cases and labels:
+        patients = cleaning.transform(cohort.cases.X[: len(labels)])
+    else:
+        patients = np.median(cleaning.transform(records.X), axis=0)
 
     def months(rows: Floats) -> Floats:
-        return np.asarray(np.mean([each.predict(rows)[:, TIME] for each in trained], axis=0))
+        return np.asarray(np.mean([fit.predict(rows)[:, TIME] for fit in fits], axis=0))
 
-    sources = list(map(cohort.spec.label, records.sources[fitted.columns_]))
+    sources = [cohort.spec.label(cohort.schema.sources[column]) for column in cleaning.columns_]
     values = shap_values(months, np.vstack([background, patients]), background, sources, seed).T
     ranking = values.iloc[:, : len(background)].abs().mean(axis=1).sort_values(ascending=False, kind="stable")
     own = values.loc[ranking.index].iloc[:, len(background) :].set_axis(labels or ["Synthetic"], axis=1)

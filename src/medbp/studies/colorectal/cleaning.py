@@ -1,6 +1,6 @@
 """The paper's section 3.2: fill or drop, winsorise, select by information gain, and scale to [0, 1]."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 import numpy as np
@@ -47,6 +47,16 @@ class Cleaning(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Floats) -> Floats:
         return np.asarray(((self._repaired(X) - self.least_) / self.span_)[:, self.columns_])
+
+    def summary(self, X: Floats, names: Sequence[str]) -> pd.DataFrame:
+        """What the fitted cleaning does to each column, by falling information gain."""
+        columns = {
+            "missing": np.isnan(X).mean(axis=0),
+            "winsorised": ((self.low_ > X) | (self.high_ < X)).sum(axis=0),
+            "gain": self.gain_,
+            "kept": np.isin(np.arange(len(names)), self.columns_),
+        }
+        return pd.DataFrame(columns, index=list(names)).sort_values("gain", ascending=False, kind="stable")
 
     def by_column(self) -> pd.DataFrame:
         """For model.json."""

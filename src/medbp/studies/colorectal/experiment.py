@@ -2,20 +2,20 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from operator import sub, truediv
 
 import numpy as np
 import pandas as pd
 from sklearn.preprocessing import FunctionTransformer
 
-from medbp.cohort import InputError
 from medbp.evaluation.comparison import Comparison, cross_validate
 from medbp.evaluation.models import Recipe, seeded
 from medbp.evaluation.parallel import rerun
 from medbp.evaluation.tasks import Diagnosis, Estimator
 from medbp.metrics.arrays import Floats
 from medbp.metrics.estimate import Estimate, mean
-from medbp.metrics.intervals import Interval, Scale, rerun_mean
+from medbp.metrics.intervals import Interval, rerun_mean
 from medbp.metrics.risk_metrics import Events, classification
 from medbp.studies.colorectal.cleaning import Cleaning
 from medbp.studies.colorectal.records import RECURRED, TIME, Records
@@ -23,7 +23,6 @@ from medbp.studies.colorectal.records import RECURRED, TIME, Records
 Models = Mapping[str, Estimator]
 NETWORK = "network"  # the model that is set against all others
 SHARES = {"accuracy": "accuracy", "precision": "ppv", "recall": "sensitivity", "f1": "f1"}  # the paper's name: ours
-SCALES: dict[str, Scale] = {**dict.fromkeys(SHARES, "share"), "mse": "positive"}
 # The network's lead is a difference of shares, but a ratio of squared errors, which needs no unit.
 LEADS: dict[str, Callable[[Estimate, Estimate], Estimate]] = dict.fromkeys(SHARES, sub) | {"mse": truediv}
 
@@ -51,12 +50,11 @@ class Contest:
 
 @dataclass(frozen=True)
 class Draws:
-    """Means over samples of one size. `each_lead` has a row for each sample, and (model, measure) as columns."""
+    """The network's lead in samples of one size, with a column for each measure."""
 
-    scores: pd.DataFrame
-    lead: pd.DataFrame
+    lead: pd.DataFrame  # the mean, with a row for each rival
     times: int
-    each_lead: pd.DataFrame = field(repr=False)
+    each_lead: pd.DataFrame = field(repr=False)  # with a row for each sample and rival
 
 
 @dataclass(frozen=True)
@@ -76,60 +74,65 @@ def measures(y: Floats, prediction: Floats) -> dict[str, Estimate]:
     return {name: calls[ours] for name, ours in SHARES.items()} | {"mse": mean((y[:, TIME] - prediction[:, 0]) ** 2)}
 
 
-def compare(cleaned: Records, models: Models, repeats: int, seed: int) -> Contest:
-    """Calls with the same patients, repeats and seed have the same folds and starting weights."""
-    folds = _cross_validate(cleaned, models, repeats, seed)
-    found = {
-        model: pd.DataFrame([measures(cleaned.y, repeat) for repeat in predictions])
-        for model, predictions in folds.predictions.items()
-    }
+@dataclass(frozen=True, repr=False)
+class NetworkInFolds:
+    """The network is cross-validated once. Every rival then gets the same folds and starting weights."""
 
-    def scores(model: str) -> dict[str, Interval]:
-        return {name: folds.interval(found[model][name], scale) for name, scale in SCALES.items()}
+    cleaned: Records
+    network: Estimator
+    repeats: int
+    seed: int
 
-    def lead(model: str) -> dict[str, Interval]:
-        paired = {name: map(how, found[NETWORK][name], found[model][name], strict=True) for name, how in LEADS.items()}
-        return {
-            name: folds.interval(each, "real" if name in SHARES else "positive", hangs_on_fit=True)
-            for name, each in paired.items()
-        }
+    def against(self, rivals: Models) -> Contest:
+        folds, y = self._folds, self.cleaned.y
+        predictions = folds.predictions | self._cross_validate(rivals).predictions
+        found = {model: pd.DataFrame([measures(y, repeat) for repeat in each]) for model, each in predictions.items()}
 
-    test = folds.folds[0] == 0
-    test_set = {model: measures(cleaned.y[test], each[0, test]) for model, each in folds.predictions.items()}
-    return Contest(
-        pd.DataFrame({model: scores(model) for model in models}).T,
-        pd.DataFrame({model: lead(model) for model in models if model != NETWORK}).T,
-        pd.DataFrame(test_set).T.map(lambda estimate: estimate.value),
-        int(test.sum()),
-        repeats,
-    )
+        def score(model: str, name: str) -> Interval:
+            return folds.interval(found[model][name], "share" if name in SHARES else "positive")
 
+        def lead(rival: str, name: str) -> Interval:
+            paired = map(LEADS[name], found[NETWORK][name], found[rival][name], strict=True)
+            return folds.interval(paired, "real" if name in SHARES else "positive", hangs_on_fit=True)
 
-def draws(records: Records, patients: int, cleaning: Cleaning, models: Models, times: int, seed: int) -> Draws:
-    """Draw that many patients, clean them and cross-validate, again and again."""
-    scores, leads = [], []
-    for own in np.random.SeedSequence(seed).generate_state(times).tolist():
-        sample = records.draw(patients, own).cleaned(cleaning)
-        predictions = _cross_validate(sample, models, 1, own).predictions
-        found = {model: measures(sample.y, each[0]) for model, each in predictions.items()}
-        keys = [(model, name) for model in models for name in SCALES]
-        scores.append({(model, name): found[model][name].value for model, name in keys})
-        leads.append(
-            {(model, name): LEADS[name](found[NETWORK][name], found[model][name]).value for model, name in keys}
+        test = folds.folds[0] == 0
+        test_set = {model: measures(y[test], each[0, test]) for model, each in predictions.items()}
+        return Contest(
+            pd.DataFrame({name: {model: score(model, name) for model in predictions} for name in LEADS}),
+            pd.DataFrame({name: {rival: lead(rival, name) for rival in rivals} for name in LEADS}),
+            pd.DataFrame(test_set).T.map(lambda estimate: estimate.value),
+            int(test.sum()),
+            self.repeats,
         )
 
-    def means(table: pd.DataFrame) -> pd.DataFrame:
-        return pd.DataFrame({model: {name: rerun_mean(table[model, name]) for name in SCALES} for model in models}).T
+    @cached_property
+    def _folds(self) -> Comparison:
+        return self._cross_validate({NETWORK: self.network})
 
-    each_lead = pd.DataFrame(leads)
-    return Draws(means(pd.DataFrame(scores)), means(each_lead).drop(NETWORK), times, each_lead)
+    def _cross_validate(self, models: Models) -> Comparison:
+        X, y, as_it_is = self.cleaned.X, self.cleaned.y, FunctionTransformer()
+        recipes = {name: Recipe(as_it_is, model) for name, model in models.items()}
+        return cross_validate(TimeAndRecurrence(), recipes, X, y, np.arange(len(y)), self.repeats, self.seed)
+
+
+def draws(
+    records: Records, patients: int, cleaning: Cleaning, network: Estimator, rivals: Models, times: int, seed: int
+) -> Draws:
+    """Draw that many patients, clean them and cross-validate, again and again."""
+
+    def leads(own: int) -> pd.DataFrame:
+        sample = records.draw(patients, own).cleaned(cleaning)
+        return NetworkInFolds(sample, network, 1, own).against(rivals).lead.map(lambda lead: lead.estimate)
+
+    each_lead = pd.concat(rerun(leads, times, seed))
+    return Draws(each_lead.groupby(level=0, sort=False).agg(rerun_mean), times, each_lead)
 
 
 def training_fit(
-    records: Records, patients: int, cleaning: Cleaning, models: Models, times: int, seed: int
+    records: Records, patients: int, cleaning: Cleaning, network: Estimator, rivals: Models, times: int, seed: int
 ) -> TrainingFit:
     """The curves average groups of at least 25 patients, ordered by the time observed, so that none shows alone."""
-    patients = min(patients, len(records))
+    patients, models = min(patients, len(records)), {NETWORK: network, **rivals}
     group = np.arange(patients) * int(np.clip(patients // 25, 1, 10)) // patients
 
     def once(own: int) -> tuple[pd.Series, pd.DataFrame]:
@@ -147,14 +150,6 @@ def training_fit(
         patients,
         times,
         {model: rerun_mean(r2[model]) for model in models},
-        {model: rerun_mean(r2[NETWORK] - r2[model]) for model in models if model != NETWORK},
+        {rival: rerun_mean(r2[NETWORK] - r2[rival]) for rival in rivals},
         pd.concat(curves).groupby(level=0).mean().round(1).set_index("observed"),
     )
-
-
-def _cross_validate(cleaned: Records, models: Models, repeats: int, seed: int) -> Comparison:
-    if NETWORK not in models:
-        raise InputError(f'The models lack "{NETWORK}", which is set against the others. Put it back.')
-    as_it_is = FunctionTransformer()
-    recipes = {name: Recipe(as_it_is, model) for name, model in models.items()}
-    return cross_validate(TimeAndRecurrence(), recipes, cleaned.X, cleaned.y, np.arange(len(cleaned)), repeats, seed)

@@ -55,8 +55,8 @@ def cleaning(table: pd.DataFrame, records: Records) -> Blocks:
 def models(found: Contest, network: Estimator, records: Records, facts: Mapping[str, Any]) -> Blocks:
     yield Heading("The network against regression")
     yield (
-        f"The network has {network.hidden} {network.activation} hidden nodes. It is trained by {network.trainer} for "
-        f"{network.max_epochs:,} epochs at most, with an L2 penalty of {network.l2:g}."
+        f"The network has {sum(network.hidden)} {network.activation} hidden nodes. It is trained by "
+        f"{network.trainer} for {network.max_epochs:,} epochs at most, with an L2 penalty of {network.l2:g}."
     )
     paper = pd.DataFrame(facts["test_set"]).T.rename(index=lambda model: f"{label(model)}, as printed")
     ours = found.test_set.filter(list(facts["test_set"]), axis=0).rename(index=lambda model: f"{label(model)}, our run")
@@ -98,7 +98,7 @@ def sizes(found: Mapping[int, Draws], records: Records, facts: Mapping[str, Any]
                 )
                 rows.append([size, label(rival), what, show(lead, style), show(draws.lead[name][rival], style)])
             title = f"{size} patients, against\n{label(rival)}"
-            leads[title] = draws.each_lead[rival, "accuracy"].round(2)
+            leads[title] = draws.each_lead.loc[[rival], "accuracy"].round(2)
             printed_leads[title] = printed[NETWORK]["accuracy"] - printed[rival]["accuracy"]
     if not rows:
         return
@@ -131,15 +131,16 @@ def training_fit(found: TrainingFit) -> Blocks:
         figure,
         f"Fitted against observed times, for the {found.patients} patients on whom each model was trained. Each point "
         f"is the mean of a group of patients over {found.times} random samples. R² is the share of the variation in "
-        "time that the model gives back, with its 95% interval. The plain network has no penalty, search for starting "
-        "weights or validation set.",
+        "time that the model gives back, with its 95% interval."
+        + " The plain network has no penalty, search for starting weights or validation set."
+        * ("plain" in found.r2),
         "Fitted against observed months, with a line for each model and the diagonal of a perfect fit.",
     )
 
 
 def variants(name: str, found: Contest, heading: str) -> Blocks:
     yield Heading(heading)
-    table = found.scores[["accuracy", "mse"]].assign(**{RATIO: found.lead.get("mse")})
+    table = found.scores[["accuracy", "mse"]].assign(**{RATIO: found.lead["mse"]})
     caption = (
         f"{heading}, on the same folds, with 95% intervals. The last column divides the mean squared error (MSE) of "
         "the paper's network by that of the row: below 1, the paper's choice is the better."

@@ -22,14 +22,12 @@ def with_inputs(cleaned: Records, count: int, seed: int) -> Records:
     """Each added column is a real one plus as much noise: correlated with it, and with nothing new to say."""
     rng = np.random.default_rng(seed)
     parents = scale(cleaned.X)[:, rng.integers(cleaned.X.shape[1], size=count)]
-    names = [f"simulated {number}" for number in range(count)]
-    X = np.hstack([cleaned.X, minmax_scale(parents + rng.normal(size=parents.shape))])
-    return replace(cleaned, X=X, names=np.append(cleaned.names, names), sources=np.append(cleaned.sources, names))
+    return replace(cleaned, X=np.hstack([cleaned.X, minmax_scale(parents + rng.normal(size=parents.shape))]))
 
 
-def with_gaps(records: Records, share: float, seed: int) -> Records:
-    """Blank each input in that share of rows, at random. A category's columns go together."""
-    inputs, source = np.unique(records.sources, return_inverse=True)
+def with_gaps(records: Records, sources: Sequence[str], share: float, seed: int) -> Records:
+    """Blank each input in that share of rows, at random. Columns with the same source, a category's, go together."""
+    inputs, source = np.unique(sources, return_inverse=True)
     blank = np.random.default_rng(seed).random((len(records), len(inputs))) < share
     return replace(records, X=np.where(blank[:, source], np.nan, records.X))
 

@@ -16,6 +16,7 @@ from medbp.evaluation.survival_metrics import restricted_mean
 from medbp.evaluation.tasks import Estimator
 from medbp.metrics.arrays import Floats
 from medbp.network.training import TRAINERS
+from medbp.papers.settings import varied
 from medbp.studies.colorectal.cleaning import Cleaning
 from medbp.studies.colorectal.records import DEATH, RECURRED, RECURRENCE, TIME, outcomes
 
@@ -29,7 +30,7 @@ class PaperNetwork(BaseEstimator):
         self.network = network
 
     def variant(self, **settings: Any) -> PaperNetwork:
-        return PaperNetwork(clone(self.network).set_params(**settings))
+        return PaperNetwork(varied(self.network, **settings))
 
     def plain(self) -> PaperNetwork:
         """Without the three refinements of the paper's section 1.3."""

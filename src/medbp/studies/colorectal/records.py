@@ -4,8 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 from sklearn.base import clone
 
 from medbp.cohort import Cohort
@@ -36,15 +34,10 @@ def months_per_unit(keys: Outcome) -> float:
 
 @dataclass(frozen=True, repr=False)
 class Records:
-    """One row a patient, with times in months. `names` and `sources` give each column of X and the input behind it.
-
-    `event` is what the network's second output predicts.
-    """
+    """One row a patient, with times in months. `event` is what the network's second output predicts."""
 
     X: Floats
     y: Floats
-    names: NDArray[np.str_]
-    sources: NDArray[np.str_]
     event: str = "recurrence"
 
     @classmethod
@@ -54,8 +47,7 @@ class Records:
         y = outcomes(cohort) * [months_per_unit(death), 1, months_per_unit(recurrence), 1]
         known = np.flatnonzero(~np.isnan(y).any(axis=1))
         first = np.sort(known[np.unique(cohort.groups[known], return_index=True)[1]])
-        names, sources = np.array(cohort.schema.names), np.array(cohort.schema.sources)
-        return cls(cohort.X[first], y[first], names, sources, "recurrence" if cohort.recurrence else "death")
+        return cls(cohort.X[first], y[first], "recurrence" if cohort.recurrence else "death")
 
     def __len__(self) -> int:
         return len(self.y)
@@ -72,17 +64,4 @@ class Records:
 
     def cleaned(self, cleaning: Cleaning) -> Self:
         """Cleaned as a whole, before any split, as in the paper."""
-        fitted = clone(cleaning).fit(self.X, self.y)
-        kept = fitted.columns_
-        return replace(self, X=fitted.transform(self.X), names=self.names[kept], sources=self.sources[kept])
-
-    def cleaning_table(self, cleaning: Cleaning) -> pd.DataFrame:
-        """What the cleaning does to each column, by falling information gain."""
-        fitted = clone(cleaning).fit(self.X, self.y)
-        columns = {
-            "missing": np.isnan(self.X).mean(axis=0),
-            "winsorised": ((fitted.low_ > self.X) | (fitted.high_ < self.X)).sum(axis=0),
-            "gain": fitted.gain_,
-            "kept": np.isin(np.arange(len(self.names)), fitted.columns_),
-        }
-        return pd.DataFrame(columns, index=self.names).sort_values("gain", ascending=False, kind="stable")
+        return replace(self, X=clone(cleaning).fit_transform(self.X, self.y))
