@@ -36,6 +36,7 @@ from sklearn.preprocessing import MinMaxScaler
 from medbp import BPRegressor, Recipe, Replication
 from medbp.evaluation.selection import Strongest
 from medbp.metrics.two_by_two import TwoByTwo
+from medbp.papers.settings import varied
 from medbp.studies.bladder import experiment, figures
 
 # %% [markdown]
@@ -57,7 +58,7 @@ cohort, facts = study.cohort, study.paper.facts
 
 # %%
 preparation = make_pipeline(SimpleImputer(keep_empty_features=True), MinMaxScaler(), Strongest(inputs))
-network = BPRegressor(hidden=(hidden,), activation=activation, trainer=trainer, start="uniform", scale=False)
+network = BPRegressor(hidden=hidden, activation=activation, trainer=trainer, start="uniform", scale=False)
 network = study.as_published(network.set_params(max_epochs=epochs, goal=1e-5, validation_fraction=0), inputs=inputs)
 
 # %% [markdown]
@@ -67,7 +68,8 @@ network = study.as_published(network.set_params(max_epochs=epochs, goal=1e-5, va
 
 # %%
 steps = {"learning_rate": facts["learning_rate"], "momentum": facts["momentum"]}
-readings = {name: experiment.varied(network, trainer=name, **steps) for name in (trainer, "traingdm")}
+readings = {name: varied(network, trainer=name, **steps) for name in (network.trainer, "traingdm")}
+first = next(iter(readings))  # the reading that is altered and validated below
 
 # %% [markdown]
 # The controls are split into 26 for training and 9 for testing, and the cases into 95 and 23. The paper prints its
@@ -75,10 +77,9 @@ readings = {name: experiment.varied(network, trainer=name, **steps) for name in 
 
 # %%
 protocol = experiment.Experiment(cohort, preparation, training=(26, 95), test=(9, 23))
-runs = protocol.run(readings, seed)
-study.record("published.run", {name: {"training": run.training, "test": run.test} for name, run in runs.items()})
+runs = study.record("published.run", protocol.run(readings, seed))
 paper_training, paper_test = TwoByTwo(**facts["training"]), TwoByTwo(**facts["test"])
-study.show(figures.design(runs[trainer], cohort))
+study.show(figures.design(runs[first], cohort))
 study.show(figures.one_run(runs, paper_training, paper_test))
 
 # %% [markdown]
@@ -89,11 +90,9 @@ study.show(figures.one_run(runs, paper_training, paper_test))
 # or else the patients whom that rerun left unused. Two altered networks run on the same splits, for the next section.
 
 # %%
-altered = {
-    "small": experiment.varied(readings[trainer], hidden=(3,), max_epochs=min(epochs, 500)),
-    "stopped": experiment.varied(readings[trainer], validation_fraction=0.2),
-}
-cost = runs[trainer].network.n_epochs_ / 1000
+small = varied(readings[first], hidden=3, max_epochs=min(network.max_epochs, 500))
+altered = {"small": small, "stopped": varied(readings[first], validation_fraction=0.2)}
+cost = runs[first].network.n_epochs_ / 1000
 many = protocol.reruns(readings | altered, study.times(40, cost, reruns), seed)
 found = study.record("published.reruns", experiment.against_paper(many, paper_test))
 study.show(figures.reruns(found, {name: many[name] for name in readings}, paper_training, paper_test))
@@ -105,7 +104,6 @@ study.show(figures.reruns(found, {name: many[name] for name in readings}, paper_
 # patients. We also try stopping early, when the error on a fifth of the training rows no longer falls.
 
 # %%
-small = altered["small"]
 labels = {"small": f"{small.hidden[0]} hidden nodes, {small.max_epochs} epochs at most", "stopped": "Stopped early"}
 study.show(figures.remedies(found, labels))
 
@@ -125,12 +123,12 @@ study.show(figures.shuffled(study.record("published.shuffled", experiment.agains
 # **Discrimination** comes first: the AUC is the chance that a case gets a higher risk than a control.
 
 # %%
-affordable = experiment.affordable_epochs(epochs, len(cohort))
-paper_network = Recipe(preparation, experiment.varied(readings[trainer], max_epochs=affordable))
+affordable = experiment.affordable_epochs(network.max_epochs, len(cohort))
+paper_network = Recipe(preparation, varied(readings[first], max_epochs=affordable))
 models = study.models(paper_network, select=Strongest(inputs))
 validation = study.validate(models)
 study.display("discrimination")
-if affordable < epochs:
+if "paper_network" in models and affordable < network.max_epochs:
     study.add_to_report("epochs", figures.fewer_epochs(affordable))
 
 # %% [markdown]
@@ -139,15 +137,6 @@ if affordable < epochs:
 
 # %%
 study.display("calibration", "net benefit")
-
-# %% [markdown]
-# ## Where the disease is rare
-#
-# A predictive value belongs to the sample as much as to the test: the rarer the disease, the more of the positive
-# results are false.
-
-# %%
-study.show(figures.prevalence(validation.comparison, paper_test))
 
 # %% [markdown]
 # ## Batches, subgroups and inputs

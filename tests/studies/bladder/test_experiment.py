@@ -18,8 +18,9 @@ from medbp.evaluation.selection import Strongest
 from medbp.evaluation.tasks import Diagnosis
 from medbp.metrics.two_by_two import TwoByTwo, patients_needed, ppv_at
 from medbp.papers import load_paper
+from medbp.papers.settings import varied
 from medbp.papers.verdicts import audit, judge
-from medbp.studies.bladder.experiment import Experiment, Run, affordable_epochs, against_paper, varied
+from medbp.studies.bladder.experiment import Experiment, Run, affordable_epochs, against_paper
 
 DATA = Path(__file__).parents[3] / "data"
 PREPARATION = make_pipeline(mean_imputer(), MinMaxScaler(), Strongest(9))

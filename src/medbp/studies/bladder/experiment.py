@@ -1,7 +1,7 @@
 """The bladder paper's experiment: one split within each group, and one network trained to a tiny error."""
 
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,12 +10,12 @@ import pandas as pd
 from sklearn.base import clone
 
 from medbp.cohort import Cohort
+from medbp.evaluation.models import seeded
 from medbp.evaluation.parallel import rerun
 from medbp.evaluation.tasks import Estimator
 from medbp.metrics.arrays import Floats, Ints
 from medbp.metrics.intervals import Interval, rerun_mean
 from medbp.metrics.two_by_two import TwoByTwo
-from medbp.papers.settings import checked_network
 
 LEAST_REFERENCE, MOST_REFERENCE = 100, 4000  # rows of each group in the larger test
 PAPER_ROWS = 153
@@ -41,12 +41,12 @@ class Split:
     reference: Sample | None
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Run:
-    network: Estimator
+    network: Estimator = field(repr=False)
     training: TwoByTwo
     test: TwoByTwo
-    reference: TwoByTwo | None
+    reference: TwoByTwo | None = field(repr=False)
 
     def measures(self) -> dict[str, Any]:
         test, reference = self.test.estimates(), self.reference.estimates() if self.reference else {}
@@ -102,7 +102,7 @@ class Experiment:
             split = self.split(rng, self.cohort.y)
         start, runs = int(rng.integers(2**31)), {}
         for name, unfitted in networks.items():
-            network = clone(unfitted).set_params(random_state=start).fit(split.training.X, split.training.y)
+            network = seeded(unfitted, start).fit(split.training.X, split.training.y)
             reference = split.reference.judge(network) if split.reference else None
             runs[name] = Run(network, split.training.judge(network), split.test.judge(network), reference)
         return runs
@@ -125,11 +125,6 @@ class Experiment:
         tested = max(1, round(size * self.test[group] / wanted))
         drawn = rng.choice(rows, min(len(rows), size + MOST_REFERENCE), replace=False)
         return np.split(drawn, [size - tested, size])
-
-
-def varied(network: Estimator, **options: Any) -> Estimator:
-    """A copy with these options, less a learning rate or momentum that its trainer does not take."""
-    return checked_network(clone(network).set_params(**options))
 
 
 @dataclass(frozen=True)

@@ -7,17 +7,14 @@ import numpy as np
 import pandas as pd
 
 from medbp.cohort import Cohort
-from medbp.evaluation.comparison import Comparison
 from medbp.language import _
 from medbp.metrics.catalogue import METRICS
-from medbp.metrics.two_by_two import TwoByTwo, ppv_at
+from medbp.metrics.two_by_two import TwoByTwo
 from medbp.report.blocks import Blocks, Chart, Heading, Table
-from medbp.report.charts import as_percent, model_style, network_diagram, rerun_histograms, training_curves
+from medbp.report.charts import network_diagram, rerun_histograms, training_curves
 from medbp.report.patients import ROW_SPLIT
-from medbp.report.style import PAPER, legend_above, new_figure
 from medbp.studies.bladder.experiment import LEAST_REFERENCE, RATES, Reruns, Run
 
-PREVALENCES = np.geomspace(0.001, 0.9, 60)
 MEASURES = {
     "training_accuracy": "Training accuracy",
     "accuracy": "Test accuracy",
@@ -117,23 +114,3 @@ def shuffled(found: Reruns) -> Blocks:
 
 def fewer_epochs(affordable: int) -> Blocks:
     yield _("To save time, the paper's network was given at most {epochs:,} epochs.", epochs=affordable)
-
-
-def prevalence(comparison: Comparison, paper: TwoByTwo) -> Blocks:
-    yield Heading("Where the disease is rare")
-    figure, axes = new_figure()
-    for model in comparison.contenders:
-        ours = ppv_at(PREVALENCES, *(comparison.scores[model][rate].estimate for rate in RATES))
-        axes.plot(PREVALENCES, ours, markevery=8, **model_style(model))
-    theirs = ppv_at(PREVALENCES, *(paper.estimates()[rate] for rate in RATES))
-    axes.plot(PREVALENCES, theirs, color=PAPER, linestyle="--", label="The paper")
-    axes.set(xscale="log", xlabel="Prevalence", ylabel="Positive predictive value")
-    as_percent(axes.xaxis, axes.yaxis)
-    legend_above(figure)
-    yield Chart(
-        "prevalence",
-        figure,
-        "The share of positive results that would be right, if sensitivity and specificity at the cut-off of 0.5 "
-        "stayed the same at every prevalence. The curves are as uncertain as those two rates.",
-        "Positive predictive value against prevalence on a logarithmic axis, for each model and for the paper.",
-    )
