@@ -33,6 +33,7 @@ import pandas as pd
 from sklearn.impute import SimpleImputer
 
 from medbp import BPRegressor, Recipe, Replication
+from medbp.papers.settings import varied
 from medbp.studies.breast import experiment, figures, sizes
 
 # %% [markdown]
@@ -55,11 +56,9 @@ cohort, facts = study.cohort, study.paper.facts
 
 # %%
 codes = np.column_stack([1 - cohort.y, cohort.y]).astype(float)
-network = BPRegressor(hidden=(7,), activation=activation, trainer=trainer, max_epochs=epochs, validation_fraction=0.25)
-network = study.as_published(network, hidden=hidden)
-protocol = experiment.Experiment(
-    cohort.X, codes, network, np.unique(hidden).tolist(), training=(200, 300), test=(12, 3)
-)
+network = BPRegressor(hidden=7, activation=activation, trainer=trainer, max_epochs=epochs, validation_fraction=0.25)
+network = study.as_published(network, hidden_sizes=hidden)
+protocol = experiment.Experiment(cohort.X, codes, network, sorted(set(hidden)), training=(200, 300), test=(12, 3))
 protocol = protocol.fitted_to_table()
 study.show(figures.design(protocol, repeated_patients=cohort.patients < len(cohort)))
 
@@ -100,11 +99,12 @@ study.show(figures.sizes(by_size, facts["singled_out"], table6))
 # each trainer gets the same splits and starting weights.
 
 # %%
-names, most_epochs = ("traingd", "traingdm", "traingdx", "traincgf", "trainscg", "trainlm"), 200
-trainers = {name: {"trainer": name, "max_epochs": most_epochs} for name in names}
-trainers["trainlm, no validation"] = trainers["trainlm"] | {"validation_fraction": 0}
+brief = varied(network, max_epochs=200)
+names = ("traingd", "traingdm", "traingdx", "traincgf", "trainscg", "trainlm")
+trainers = {name: varied(brief, trainer=name) for name in names}
+trainers["trainlm, no validation"] = varied(brief, trainer="trainlm", validation_fraction=0)
 by_trainer = protocol.epochs_by_trainer(trainers, table6, study.times(20, protocol.cost), seed)
-study.show(figures.trainers(study.record("published.trainers", by_trainer), table6, most_epochs))
+study.show(figures.trainers(study.record("published.trainers", by_trainer), table6, brief.max_epochs))
 
 # %% [markdown]
 # ## Validated

@@ -1,5 +1,3 @@
-import pytest
-
 from medbp.papers import load_paper
 from medbp.papers.verdicts import audit
 
@@ -8,4 +6,3 @@ def test_breast_audit():
     found = audit(load_paper("breast"))
     assert found["identical_outputs"] == 30
     assert found["accuracy"] == {"5": 1, "7": 1, "9": 1}
-    assert found["chance_of_so_few_malignant"] == pytest.approx(0.0019, abs=5e-5)

@@ -72,7 +72,7 @@ def test_as_good_compares_sorted_tables():
     tables = [[15] * 5 + [14] * 3, [15] * 4 + [14] * 4, [15] * 7 + [13], [15] * 8]
     found = against_paper(planted_reruns(tables), TABLE6)
     assert found.as_good.estimate == 0.5
-    assert found.by_size.loc["all", ["perfect", "like_paper"]].tolist() == [24 / 32, 31 / 32]
+    assert found.by_size.loc["all", "perfect"] == 24 / 32
 
 
 @pytest.mark.parametrize(("epochs", "expected"), [(11, "reproduced"), (20, "not reproduced")])

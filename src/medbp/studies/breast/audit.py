@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from medbp.metrics.intervals import exact
 
@@ -13,7 +12,6 @@ def audit(facts: dict[str, Any]) -> dict[str, Any]:
     outputs = {hidden: np.array(table) for hidden, table in facts["outputs"].items()}
     epochs = dict(zip(facts["table6"]["hidden"], facts["table6"]["epochs"], strict=True))
     tested, cases = facts["test_rows"], int(malignant.sum())
-    malignant_share = facts["training"]["malignant"] / sum(facts["training"].values())
     return {
         "accuracy": {h: float(np.mean((table[:, 1] > table[:, 0]) == malignant)) for h, table in outputs.items()},
         "smallest_gap": float(np.abs(np.diff(outputs["7"])).min()),
@@ -22,8 +20,7 @@ def audit(facts: dict[str, Any]) -> dict[str, Any]:
         "perfect_score": exact(tested, tested),
         "test_malignant": cases,
         "always_benign": 1 - cases / tested,
-        "malignant_share": malignant_share,
-        "chance_of_so_few_malignant": float(special.bdtr(cases, tested, malignant_share)),
+        "malignant_share": facts["training"]["malignant"] / sum(facts["training"].values()),
         "eleven_is_slowest": epochs[11] == max(epochs.values()),
         "attributes_listed": facts["attributes_listed"],
         "sizes_listed": len(epochs),

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from medbp.evaluation.models import mean_imputer
 from medbp.evaluation.parallel import rerun
@@ -102,13 +101,12 @@ class Experiment:
         return pd.DataFrame({"rerun": number} | row for number, table in enumerate(tables) for row in table)
 
     def epochs_by_trainer(
-        self, trainers: Mapping[str, Mapping[str, Any]], paper: pd.DataFrame, times: int, seed: int
+        self, networks: Mapping[str, Estimator], paper: pd.DataFrame, times: int, seed: int
     ) -> pd.DataFrame:
-        """For each set of options, the epochs that the network takes, and how often they are in the paper's range."""
+        """For each network, the epochs that it takes, and how often they are in the paper's range."""
         rows = {}
-        for name, options in trainers.items():
-            variant = replace(self, network=clone(self.network).set_params(**options), hidden=self.network.hidden)
-            epochs = variant.reruns(times, seed)["epochs"]
+        for name, network in networks.items():
+            epochs = replace(self, network=network, hidden=network.hidden).reruns(times, seed)["epochs"]
             like_paper = float(epochs.between(paper["epochs"].min(), paper["epochs"].max()).mean())
             rows[name] = {"epochs": spread(epochs), "like_paper": like_paper}
         return pd.DataFrame.from_dict(rows, orient="index")
@@ -134,7 +132,6 @@ def against_paper(reruns: pd.DataFrame, paper: pd.DataFrame) -> Reruns:
         hidden: {
             "epochs": rerun_mean(runs.groupby("rerun")["epochs"].mean()),
             "perfect": float((runs["accuracy"] == 1).mean()),
-            "like_paper": float((runs["accuracy"] >= paper["accuracy"].min()).mean()),
         }
         for hidden, runs in [*reruns.groupby("hidden"), ("all", reruns)]
     }

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from medbp.report.blocks import Blocks, Chart, Heading, Table
 from medbp.report.charts import as_percent, forest, rerun_histograms, training_curves, whiskers
@@ -32,19 +33,15 @@ def outputs(run: Run, facts: Mapping[str, Any], public: bool) -> Blocks:
     codes = np.where(run.positive, "01", "10")
     for number, (hidden, printed) in enumerate(facts["outputs"].items(), start=3):
         if int(hidden) in run.outputs:
-            ours = run.outputs[int(hidden)]
-            halves = [
-                pd.DataFrame(outputs, columns=[f"{whose} output 1", f"{whose} output 2"]).assign(
-                    **{f"{whose} target": targets}
-                )
-                for whose, outputs, targets in (
-                    ("Paper's", printed, facts["test_codes"]),
-                    ("Our", ours, codes),
-                )
-            ]
-            table = pd.concat([half.iloc[:, [2, 0, 1]] for half in halves], axis=1)
+            theirs = _outputs("Paper's", facts["test_codes"], printed)
+            table = pd.concat([theirs, _outputs("Our", codes, run.outputs[int(hidden)])], axis=1)
             caption = f"The paper's Table {number}, {hidden} hidden nodes. Our test patients are not the paper's."
             yield Table.of(f"table{number}", table, caption, ".4f")
+
+
+def _outputs(whose: str, targets: ArrayLike, outputs: ArrayLike) -> pd.DataFrame:
+    first, second = np.transpose(outputs)
+    return pd.DataFrame({"target": targets, "output 1": first, "output 2": second}).add_prefix(f"{whose} ")
 
 
 def training(run: Run, facts: Mapping[str, Any]) -> Blocks:
@@ -85,17 +82,10 @@ def reruns(found: Reruns, paper: pd.DataFrame) -> Blocks:
     )
     if np.isfinite(found.as_good.estimate):
         yield f"A table at least as good as the paper's appears in {found.as_good:.0%} of reruns."
-    labels = {
-        "epochs": "Mean epochs",
-        "perfect": "No test error",
-        "like_paper": f"Accuracy of {paper['accuracy'].min():.1%} or more",
-    }
+    labels = {"epochs": "Mean epochs", "perfect": "No test error"}
     table = found.by_size.rename(index={"all": "All"}, columns=labels).rename_axis("Hidden nodes")
-    caption = (
-        f"Each size over the {found.times:,} reruns: its mean epochs with a 95% interval, and how often it scores as "
-        "the paper's networks do."
-    )
-    yield Table.of("by-size", table, caption, dict(zip(labels.values(), (".1f", ".0%", ".0%"), strict=True)))
+    caption = f"Each size over {found.times:,} reruns: mean epochs with a 95% interval, and the share without error."
+    yield Table.of("by-size", table, caption, {labels["epochs"]: ".1f", labels["perfect"]: ".0%"})
 
 
 def sizes(found: Sizes, sets: Mapping[str, Sequence[int]], paper: pd.DataFrame) -> Blocks:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from medbp.evaluation.comparison import Comparison, cross_validate
 from medbp.evaluation.folds import thin
@@ -16,6 +15,7 @@ from medbp.metrics.arrays import Ints, Mask
 from medbp.metrics.estimate import mean
 from medbp.metrics.intervals import UNDEFINED, Interval
 from medbp.metrics.risk_metrics import CUT_OFF
+from medbp.papers.settings import varied
 from medbp.studies.breast.experiment import POOR_GAP, Experiment
 
 MOST_ROWS = 1000
@@ -34,11 +34,9 @@ def cross_validated(experiment: Experiment, groups: Ints, seed: int, repeats: in
     """Every size on the folds of the validated comparison. A long table is sampled, and a wide one repeated less."""
     y = experiment.codes[:, 1]
     rows = thin(y, groups, MOST_ROWS, np.random.default_rng(seed))
+    imputer, codes = mean_imputer(), experiment.codes[rows]  # one imputer, so that each fold is filled once
     recipes = {
-        str(hidden): Recipe(
-            mean_imputer(), clone(experiment.network).set_params(hidden=(hidden,)), target=experiment.codes[rows]
-        )
-        for hidden in experiment.hidden
+        str(size): Recipe(imputer, varied(experiment.network, hidden=size), target=codes) for size in experiment.hidden
     }
     repeats = max(1, round(choose_repeats(len(y), repeats, quick) / experiment.cost))
     return cross_validate(Diagnosis(), recipes, experiment.X[rows], y[rows], groups[rows], repeats, seed)
