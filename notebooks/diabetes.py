@@ -29,7 +29,6 @@ activation: str = "tanh"
 epochs: int = 100
 
 # %%
-import numpy as np
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -54,8 +53,7 @@ cohort, facts = study.cohort, study.paper.facts
 # names no activation or limit on epochs, so by default we take tanh nodes, a linear output and 100 epochs.
 
 # %%
-layers = np.ravel(hidden).tolist()
-network = BPRegressor(hidden=layers, activation=activation, trainer=trainer, max_epochs=epochs, validation_fraction=0)
+network = BPRegressor(hidden=hidden, activation=activation, trainer=trainer, max_epochs=epochs, validation_fraction=0)
 network = study.as_published(network, inputs=inputs)
 
 # %% [markdown]
@@ -79,18 +77,15 @@ collected = coded[:, coding.well_collected(X, facts["collection_rate"])]
 frequent, components = coding.MostFrequent(inputs).fit(coded, y), coding.Components(inputs).fit(collected)
 reduced = study.record("published.inputs", coding.describe(cohort, cleaned.rows, frequent, components))
 study.show(figures.inputs(reduced, cohort, facts))
-study.show(figures.network(network, reduced.frequent))
 
 # %% [markdown]
 # The records fall at random into groups A, B and C, in the paper's proportions of 260, 260 and 285. Each group is
 # the test set once. A record is recognised if the output is on the right side of 0.5.
 
 # %%
-protocols = {
-    "frequent": experiment.Experiment(frequent.transform(coded), y, network, facts["folds"]),
-    "components": experiment.Experiment(components.transform(collected), y, network, facts["folds"]),
-}
-study.show(figures.recognition(study.record("published.run", experiment.run(protocols, seed)), facts))
+reductions = {"frequent": frequent.transform(coded), "components": components.transform(collected)}
+protocol = experiment.Experiment(reductions, y, network, facts["folds"])
+study.show(figures.recognition(study.record("published.run", protocol.run(seed)), network, facts))
 
 # %% [markdown]
 # ## The same experiment, many times
@@ -99,8 +94,8 @@ study.show(figures.recognition(study.record("published.run", experiment.run(prot
 # **specificity**, the share of controls cleared.
 
 # %%
-times = study.times(100, protocols["frequent"].rows / 1000, reruns)
-study.show(figures.reruns(study.record("published.reruns", experiment.reruns(protocols, times, seed)), facts))
+times = study.times(100, protocol.rows / 1000, reruns)
+study.show(figures.reruns(study.record("published.reruns", protocol.reruns(times, seed)), facts))
 
 # %% [markdown]
 # ## Other sizes and codings

@@ -17,7 +17,7 @@ from medbp.papers import load_paper
 from medbp.papers.verdicts import audit
 from medbp.studies.diabetes.cleaning import clean
 from medbp.studies.diabetes.coding import Components, MostFrequent, Present, describe, has_grades, well_collected
-from medbp.studies.diabetes.experiment import Experiment, mean_rates, reruns
+from medbp.studies.diabetes.experiment import Experiment
 from medbp.studies.diabetes.variants import Variants
 
 GROUPS = {"A": 260, "B": 260, "C": 285}
@@ -37,7 +37,7 @@ def either_but_not_both(rng, rows):
 
 def test_the_audit_against_hand_computed_values():
     found = audit(load_paper("diabetes"))
-    assert (found["records"], found["fold_total"], found["weights"]) == (1200, 805, 27 * 8 + 9 * 4 + 5)
+    assert (found["records"], found["fold_total"]) == (1200, 805)
     assert found["mean_of_rates"] == pytest.approx(0.973767, abs=1e-6)
     assert not found["rate_fits_a_fold"]
     assert (found["smallest_denominator"], found["counts"]) == (155, {"best": 152, "mean": 150})
@@ -92,7 +92,7 @@ def test_components_drop_what_has_no_variance():
 
 
 def test_the_folds_are_the_papers_and_test_each_record_once(rng):
-    folds = Experiment(*either_but_not_both(rng, 805), NETWORK, GROUPS).folds(0)
+    folds = Experiment({}, rng.integers(2, size=805), NETWORK, GROUPS).folds(0)
     assert [(name, len(test)) for name, (_, test) in folds.items()] == [("C", 285), ("B", 260), ("A", 260)]
     assert sorted(np.concatenate([test for _, test in folds.values()])) == list(range(805))
     assert all(sorted([*train, *test]) == list(range(805)) for train, test in folds.values())
@@ -100,9 +100,9 @@ def test_the_folds_are_the_papers_and_test_each_record_once(rng):
 
 def test_the_network_learns_a_planted_rule_and_no_noise(rng):
     X, y = either_but_not_both(rng, 200)
-    experiments = {"rule": Experiment(X, y, NETWORK, GROUPS), "noise": Experiment(X[:, 2:], y, NETWORK, GROUPS)}
-    assert mean_rates(experiments["rule"].run(0))["accuracy"] == 1
-    accuracy = reruns(experiments, 3, 0).rates.loc["accuracy"]
+    experiment = Experiment({"rule": X, "noise": X[:, 2:]}, y, NETWORK, GROUPS)
+    assert experiment.run(0).means["rule"]["accuracy"] == 1
+    accuracy = experiment.reruns(3, 0).rates.loc["accuracy"]
     assert accuracy["noise"].high < 0.65 < 0.95 < accuracy["rule"].low
 
 

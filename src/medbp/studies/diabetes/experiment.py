@@ -17,11 +17,29 @@ MOST_ROWS = 2500
 RATES = ["accuracy", "sensitivity", "specificity"]
 
 
+@dataclass(frozen=True)
+class Run:
+    """The frames have a column for each reduction."""
+
+    records: dict[str, int]  # by test group
+    accuracy: pd.DataFrame  # by test group
+    means: pd.DataFrame  # by rate
+
+
+@dataclass(frozen=True)
+class Reruns:
+    times: int
+    rows: int  # that each rerun draws
+    majority: float  # the accuracy of always giving the commoner diagnosis
+    rates: pd.DataFrame  # the spread of each rate, with a column for each reduction
+    accuracies: pd.DataFrame = field(repr=False)  # with a row for each rerun
+
+
 @dataclass(frozen=True, repr=False)
 class Experiment:
-    """`X` is already coded and reduced. `groups` gives the sizes of the paper's groups, which serve as proportions."""
+    """`reductions` has the inputs as each way of reducing leaves them. The sizes of `groups` serve as proportions."""
 
-    X: Floats
+    reductions: Mapping[str, Floats]
     y: Ints
     network: Estimator
     groups: Mapping[str, int]
@@ -34,62 +52,25 @@ class Experiment:
         """The training and test rows for each group, the last group first as in the paper."""
         drawn = np.random.default_rng(seed).choice(len(self.y), self.rows, replace=False)
         ends = np.cumsum(list(self.groups.values()))
-        parts = dict(
-            zip(self.groups, np.split(drawn, np.round(ends[:-1] / ends[-1] * self.rows).astype(int)), strict=True)
-        )
+        cuts = np.round(ends[:-1] / ends[-1] * self.rows).astype(int)
+        parts = dict(zip(self.groups, np.split(drawn, cuts), strict=True))
         return {name: (np.setdiff1d(drawn, test), test) for name, test in reversed(parts.items())}
 
-    def run(self, seed: int) -> dict[str, TwoByTwo]:
-        tables = {}
-        for start, (name, (train, test)) in enumerate(self.folds(seed).items(), seed):
-            network = seeded(self.network, start).fit(self.X[train], self.y[train])
-            tables[name] = TwoByTwo.of(self.y[test], network.predict(self.X[test]))
-        return tables
+    def run(self, seed: int) -> Run:
+        """The means are plain ones, as the paper takes them. A test without cases has no say in the sensitivity."""
+        folds, accuracy, means = self.folds(seed), {}, {}
+        for name, X in self.reductions.items():
+            tests = {}
+            for start, (group, (train, test)) in enumerate(folds.items(), seed):
+                network = seeded(self.network, start).fit(X[train], self.y[train])
+                tests[group] = TwoByTwo.of(self.y[test], network.predict(X[test]))
+            accuracy[name] = {group: table.rates()["accuracy"] for group, table in tests.items()}
+            means[name] = pd.DataFrame(table.estimates() for table in tests.values())[RATES].mean()
+        records = {group: len(test) for group, (_, test) in folds.items()}
+        return Run(records, pd.DataFrame(accuracy), pd.DataFrame(means))
 
-
-def mean_rates(tests: Mapping[str, TwoByTwo]) -> dict[str, float]:
-    """The plain mean over the tests, as the paper takes it. A test without cases has no say in the sensitivity."""
-    return dict(pd.DataFrame(table.estimates() for table in tests.values())[RATES].mean())
-
-
-@dataclass(frozen=True)
-class Run:
-    """The frames have a column for each reduction."""
-
-    records: dict[str, int]  # by test group
-    accuracy: pd.DataFrame  # by test group
-    means: pd.DataFrame  # by rate
-
-
-def run(experiments: Mapping[str, Experiment], seed: int) -> Run:
-    runs = {name: each.run(seed) for name, each in experiments.items()}
-    return Run(
-        {group: test.cases + test.controls for group, test in next(iter(runs.values())).items()},
-        pd.DataFrame(
-            {name: {group: tests[group].rates()["accuracy"] for group in tests} for name, tests in runs.items()}
-        ),
-        pd.DataFrame({name: mean_rates(tests) for name, tests in runs.items()}),
-    )
-
-
-@dataclass(frozen=True)
-class Reruns:
-    times: int
-    rows: int  # that each rerun draws
-    majority: float  # the accuracy of always giving the commoner diagnosis
-    rates: pd.DataFrame  # the spread of each rate, with a column for each reduction
-    accuracies: dict[str, Floats] = field(repr=False)
-
-
-def reruns(experiments: Mapping[str, Experiment], times: int, seed: int) -> Reruns:
-    """Each rerun draws new groups and new weights."""
-    means = rerun(lambda own: {name: mean_rates(each.run(own)) for name, each in experiments.items()}, times, seed)
-    tables = {name: pd.DataFrame(each[name] for each in means) for name in experiments}
-    first = next(iter(experiments.values()))
-    return Reruns(
-        times,
-        first.rows,
-        float(max(first.y.mean(), 1 - first.y.mean())),
-        pd.DataFrame({name: {rate: spread(table[rate]) for rate in RATES} for name, table in tables.items()}),
-        {name: table["accuracy"].to_numpy() for name, table in tables.items()},
-    )
+    def reruns(self, times: int, seed: int) -> Reruns:
+        """Each rerun draws new groups and new weights."""
+        means = pd.concat(run.means for run in rerun(self.run, times, seed))
+        rates = means.groupby(level=0, sort=False).agg(spread)
+        return Reruns(times, self.rows, float(max(self.y.mean(), 1 - self.y.mean())), rates, means.loc[["accuracy"]])

@@ -11,7 +11,7 @@ from medbp.evaluation.tasks import Estimator
 from medbp.language import _
 from medbp.metrics.catalogue import METRICS
 from medbp.report.blocks import Blocks, Chart, Heading, Table
-from medbp.report.charts import as_percent, network_diagram, rerun_histograms
+from medbp.report.charts import as_percent, rerun_histograms
 from medbp.report.patients import ROW_SPLIT
 from medbp.report.style import BLUE, GREY, legend_above, model_label, new_figure, shorten
 from medbp.studies.diabetes.cleaning import Cleaning
@@ -69,17 +69,11 @@ def inputs(found: Inputs, cohort: Cohort, facts: Mapping[str, Any]) -> Blocks:
     )
 
 
-def network(estimator: Estimator, inputs: int) -> Blocks:
-    yield Chart(
-        "network",
-        network_diagram([inputs, *estimator.hidden, 1], ["inputs", *["nodes"] * len(estimator.hidden), "output"]),
-        f"The network, with {estimator.activation} nodes, trained by {estimator.trainer} for at most "
-        f"{estimator.max_epochs:,} epochs. An output above 0.5 is a positive result.",
-        "Columns of nodes, each joined to every node of the next column.",
+def recognition(run: Run, network: Estimator, facts: Mapping[str, Any]) -> Blocks:
+    yield (
+        f"The network has hidden layers of {' and '.join(map(str, network.hidden))} {network.activation} nodes. It is "
+        f"trained by {network.trainer} for {network.max_epochs:,} epochs at most."
     )
-
-
-def recognition(run: Run, facts: Mapping[str, Any]) -> Blocks:
     columns = {
         "Records, paper": facts["folds"],
         "Rate, paper": facts["rates"] | {"Mean": facts["mean_rate"]},

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -18,6 +17,7 @@ from medbp.evaluation.validation import choose_repeats
 from medbp.metrics.estimate import mean
 from medbp.metrics.intervals import Interval, rerun_mean
 from medbp.metrics.risk_metrics import CUT_OFF
+from medbp.papers.settings import varied
 from medbp.studies.diabetes.experiment import MOST_ROWS
 
 
@@ -52,21 +52,22 @@ class Variants:
     def sizes(self, others: Sequence[Sequence[int]]) -> Sizes:
         estimator = self.network.estimator
         models = {
-            "-".join(map(str, hidden)): replace(self.network, estimator=clone(estimator).set_params(hidden=hidden))
+            "-".join(map(str, hidden)): replace(self.network, estimator=varied(estimator, hidden=hidden))
             for hidden in (estimator.hidden, *others)
         }
         comparison, (own, *rivals) = self.compare(models), models
+        right = np.array([(comparison.predictions[name] > CUT_OFF) == comparison.y for name in models])
         networks = {name: [fold.estimators[0] for fold in folds] for name, folds in comparison.fitted.items()}
         passes = _passes(networks)
         table = pd.DataFrame(
             {
-                "weights": {name: len(folds[0].weights_) for name, folds in networks.items()},
+                "weights": [len(folds[0].weights_) for folds in networks.values()],
                 "passes": passes.mean(),
-                "accuracy": {name: scores["accuracy"] for name, scores in comparison.scores.items()},
-                "auc": {name: comparison.main_score(name) for name in models},
-            }
+                "accuracy": [comparison.interval(map(mean, each), "share") for each in right],
+                "auc": [comparison.main_score(name) for name in models],
+            },
+            index=list(models),
         ).sort_values("weights", kind="stable")
-        right = np.array([(comparison.predictions[name] > CUT_OFF) == comparison.y for name in models])
         return Sizes(
             own,
             len(comparison.y),
