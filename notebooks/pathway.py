@@ -29,11 +29,11 @@ activation: str = "logistic"
 epochs: int = 2000  # at most
 
 # %%
-from sklearn.base import clone
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression
 
 from medbp import BPRegressor, Recipe, Replication
+from medbp.papers.settings import varied
 from medbp.studies.pathway import experiment, figures, forecast, report, units
 
 # %% [markdown]
@@ -58,18 +58,19 @@ if cohort.orders:
 # limit, so those below are our assumptions.
 
 # %%
-network = BPRegressor(hidden=(9,), activation=activation, trainer=trainer, max_epochs=epochs, validation_fraction=0)
-network = study.as_published(network.set_params(start="uniform", learning_rate=0.3, goal=0.001), hidden=hidden)
+network = BPRegressor(hidden=9, activation=activation, trainer=trainer, max_epochs=epochs, validation_fraction=0)
+network = study.as_published(network.set_params(start="uniform", learning_rate=0.3, goal=0.001), hidden_sizes=hidden)
 protocol = experiment.Experiment(cohort.X, cohort.y, network, training_rows=42, test_rows=18).fitted_to_table()
 study.show(figures.design(protocol, cohort))
-study.show(figures.table1(*protocol.table(seed), cohort))
+study.show(figures.table1(protocol.table(seed), cohort))
 
 # %% [markdown]
 # One run trains a network of each size on the same split. The paper then keeps nine hidden nodes, and judges them
 # by each row's **relative error**: predicted minus observed, as a share of the observed.
 
 # %%
-run = protocol.run(hidden, seed)
+networks = protocol.with_sizes(hidden)
+run = protocol.trials(networks, seed)
 by_size = study.record("published.run", experiment.by_size(run)[["iterations", "mean_training", "mean_test"]])
 study.show(figures.sizes(by_size, network, facts))
 study.show(figures.errors(run[network.hidden[0]], facts, study.public))
@@ -82,7 +83,7 @@ study.show(figures.errors(run[network.hidden[0]], facts, study.public))
 
 # %%
 cost = cohort.X.shape[1] / 30
-many = protocol.reruns(hidden, study.times(100, cost, reruns), seed)
+many = protocol.reruns(networks, study.times(100, cost, reruns), seed)
 study.show(figures.reruns(study.record("published.reruns", many), facts))
 
 # %% [markdown]
@@ -91,10 +92,7 @@ study.show(figures.reruns(study.record("published.reruns", many), facts))
 # **simulation** where that input is exactly the outcome.
 
 # %%
-fits = {
-    "marquardt": clone(network).set_params(trainer="trainlm", learning_rate=None, goal=0, max_epochs=200),
-    "linear": LinearRegression(),
-}
+fits = {"marquardt": varied(network, trainer="trainlm", goal=0, max_epochs=200), "linear": LinearRegression()}
 times = study.times(20, cost)
 closest = study.record("published.closest_fits", protocol.closest_fits(fits, nursing, times, seed))
 study.show(figures.closest_fits(closest, times))

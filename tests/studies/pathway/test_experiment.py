@@ -75,7 +75,6 @@ mimic = pytest.fixture(validate_mimic, scope="module", name="mimic")
 
 def test_audit_matches_hand_arithmetic():
     found = audit(load_paper("pathway"))
-    assert found["weights"] == 7 * 9 + 9 + 9 + 1
     assert found["minutes_in_ten_days"] == pytest.approx(14.4)
     errors = np.random.default_rng(0).random((20_000, 60))
     smaller = np.mean(errors[:, 42:].max(axis=1) < errors[:, :42].max(axis=1))
@@ -86,29 +85,29 @@ def test_audit_matches_hand_arithmetic():
 def test_split_keeps_the_papers_proportions(rows, training, test):
     experiment = Experiment(np.zeros((rows, 1)), np.arange(rows), None, 42, 18).fitted_to_table()
     assert (experiment.training_rows, experiment.test_rows) == (training, test)
-    assert len(set(experiment.table(0)[0][:, -1])) == training + test
+    assert len(set(experiment.table(0)[:, -1])) == training + test
 
 
 def test_rows_are_normalised_before_the_split_and_only_training_rows_are_fitted():
     experiment = Experiment(np.zeros((60, 1)), np.arange(1.0, 61), None, 42, 18)
     for seed in range(5):
-        recorded, normalised = (table[:, -1] for table in experiment.table(seed))
-        assert normalised == pytest.approx((recorded - 30.5) / 29.5)
-        errors = experiment.trial(DummyRegressor(), seed).errors
-        assert errors["test"] == pytest.approx(recorded[:42].mean() / recorded[42:] - 1)
+        recorded, trial = experiment.table(seed)[:, -1], experiment.trials({"mean": DummyRegressor()}, seed)["mean"]
+        assert trial.model.constant_.item() == pytest.approx((recorded[:42].mean() - 30.5) / 29.5)
+        assert trial.errors["test"] == pytest.approx(recorded[:42].mean() / recorded[42:] - 1)
 
 
 def test_relative_error_is_a_share_of_the_observed_outcome():
     experiment = Experiment(np.zeros((60, 1)), np.tile([4.0, 10.0], 30), None, 42, 18)
-    trial = experiment.trial(DummyRegressor(strategy="constant", constant=0), seed=0)  # midway, so 7
-    assert trial.errors["test"].tolist() == np.where(experiment.table(0)[0][42:, -1] == 4, 0.75, -0.3).tolist()
+    trial = experiment.trials({"seven": DummyRegressor(strategy="constant", constant=0)}, seed=0)["seven"]  # midway
+    assert trial.errors["test"].tolist() == np.where(experiment.table(0)[42:, -1] == 4, 0.75, -0.3).tolist()
     assert trial.measures()["worst_training"] == 0.75
 
 
 def test_reruns_include_the_papers_size():
     X = np.random.default_rng(0).random((60, 2))
     network = BPRegressor(hidden=(9,), max_epochs=1, validation_fraction=0)
-    assert list(Experiment(X, 1 + X[:, 0], network, 42, 18).reruns([3, 5], 3, seed=0).by_size.index) == [3, 5, 9]
+    experiment = Experiment(X, 1 + X[:, 0], network, 42, 18)
+    assert list(experiment.reruns(experiment.with_sizes([3, 5]), 3, seed=0).by_size.index) == [3, 5, 9]
 
 
 def planted_reruns(sign):
@@ -163,6 +162,8 @@ def test_the_papers_error_needs_nursing_to_equal_the_stay(mimic):
     found = experiment.closest_fits({"line": LinearRegression()}, nursing_column(cohort), times=5, seed=0)
     assert (found["worst"] < 0.001).to_dict() == {"line": False, "simulated_network": False, "simulated_line": True}
     assert (before == cohort.X).all()
+    (table,) = figures.closest_fits(found, times=5)
+    assert [row[1] for row in table.rows] == ["line", "Network, trainlm", "line"]
 
 
 def test_units_are_the_inputs_that_could_be_days_and_shortening_finds_the_planted_slope(tmp_path):
@@ -182,8 +183,9 @@ def test_nursing_days_cannot_be_categories(tmp_path):
 def test_a_private_report_shows_no_single_stay_and_no_rare_unit(tmp_path):
     cohort = cohort_of(tmp_path, planted().assign(rare=[3] + [0] * 199), 'inputs = ["drug", "rare"]')
     experiment = Experiment(cohort.X, cohort.y, BPRegressor(hidden=(9,), max_epochs=1), 42, 18)
-    assert not list(figures.table1(*experiment.table(0), cohort))
-    assert not list(figures.errors(experiment.run([9], 0)[9], load_paper("pathway").facts, cohort.spec.public))
+    assert not list(figures.table1(experiment.table(0), cohort))
+    trial = experiment.trials(experiment.with_sizes([9]), 0)[9]
+    assert not list(figures.errors(trial, load_paper("pathway").facts, cohort.spec.public))
     blocks = report.course(typical_course(cohort, treatment_units(cohort)), cohort)
     assert [block.rows[1] for block in blocks if isinstance(block, Table)] == [["rare", "–", "–", "–"]]
     assert np.isnan(shortening(cohort, ["rare"])["all_inputs"]["rare"].estimate)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from medbp.metrics.arrays import Floats
 from medbp.metrics.intervals import Interval, rerun_mean, spread
 from medbp.network import BPRegressor
 from medbp.network.scaling import RangeScaling
+from medbp.papers.settings import varied
 
 PARTS = ("training", "test")
 
@@ -50,52 +52,53 @@ class Experiment:
         test_rows = round(share * self.test_rows)
         return replace(self, test_rows=test_rows, training_rows=min(self.training_rows, len(self.X) - test_rows))
 
-    def table(self, seed: int) -> tuple[Floats, Floats]:
-        """The training rows, then the test rows, with the outcome last: as recorded, and normalised all together."""
+    def table(self, seed: int) -> Floats:
+        """The training rows, then the test rows, with the outcome last."""
         rows = np.random.default_rng(seed).choice(len(self.X), self.training_rows + self.test_rows, replace=False)
-        recorded = np.column_stack([self.X[rows], self.y[rows]])
-        filled = mean_imputer().fit_transform(recorded)
-        return recorded, RangeScaling(filled).apply(filled)
+        return np.column_stack([self.X[rows], self.y[rows]])
 
-    def trial(self, model: Estimator, seed: int) -> Trial:
-        recorded, normalised = self.table(seed)
-        training, y, model = np.arange(len(recorded)) < self.training_rows, recorded[:, -1], seeded(model, seed + 1)
-        if isinstance(model, BPRegressor):
-            model.set_params(scale=False)  # or it would normalise again, by the training rows alone
-        outputs = model.fit(normalised[training, :-1], normalised[training, -1]).predict(normalised[:, :-1])
-        predicted = y.min() + np.ptp(y) * (outputs + 1) / 2
-        errors = (predicted / y - 1).round(9)  # so that an exact fit gives 0 on any machine
-        return Trial(model, {"training": errors[training], "test": errors[~training]})
+    def trials[Name](self, models: Mapping[Name, Estimator], seed: int) -> dict[Name, Trial]:
+        """Each model on one split. As in the paper, the training and test rows are normalised together."""
+        table = mean_imputer().fit_transform(self.table(seed))
+        normalised, observed = RangeScaling(table).apply(table), table[:, -1]
+        X, y, training = normalised[:, :-1], normalised[:, -1], np.arange(len(table)) < self.training_rows
 
-    def run(self, hidden: Sequence[int], seed: int) -> dict[int, Trial]:
-        """A network of each size on one split. The network's own size is always among them."""
-        sizes = sorted({*np.ravel(hidden).tolist(), *self.network.hidden})
-        return {size: self.trial(clone(self.network).set_params(hidden=(size,)), seed) for size in sizes}
+        def trial(model: Estimator) -> Trial:
+            if isinstance(model, BPRegressor):
+                model.set_params(scale=False)  # or it would normalise again, by the training rows alone
+            outputs = model.fit(X[training], y[training]).predict(X)
+            predicted = observed.min() + np.ptp(observed) * (outputs + 1) / 2
+            errors = (predicted / observed - 1).round(9)  # so that an exact fit gives 0 on any machine
+            return Trial(model, {"training": errors[training], "test": errors[~training]})
 
-    def reruns(self, hidden: Sequence[int], times: int, seed: int) -> Reruns:
+        return {name: trial(seeded(model, seed + 1)) for name, model in models.items()}
+
+    def with_sizes(self, hidden: Sequence[int]) -> dict[int, Estimator]:
+        """A network of each size. The network's own size is always among them."""
+        return {size: varied(self.network, hidden=size) for size in sorted({*hidden, *self.network.hidden})}
+
+    def reruns(self, networks: Mapping[int, Estimator], times: int, seed: int) -> Reruns:
         """Each rerun draws new rows, a new split and new weights."""
-        tables = rerun(lambda own: by_size(self.run(hidden, own)), times, seed)
+        tables = rerun(lambda own: by_size(self.trials(networks, own)), times, seed)
         return summarise(pd.concat(dict(enumerate(tables)), names=["rerun"]), self.network.hidden[0])
 
     def closest_fits(self, fits: Mapping[str, Estimator], nursing: int | None, times: int, seed: int) -> pd.DataFrame:
         """The test errors of other fits; then, with the `nursing` column set to the outcome, of the network too."""
-        cases = {name: (self, model) for name, model in fits.items()}
-        if nursing is not None:
-            X = self.X.copy()
-            X[:, nursing] = self.y
-            models = {"network": self.network, **fits}
-            cases |= {f"simulated_{name}": (replace(self, X=X), model) for name, model in models.items()}
+        found = self._test_errors(fits, times, seed).assign(simulated=False)
+        if nursing is None:
+            return found
+        X = self.X.copy()
+        X[:, nursing] = self.y
+        simulated = replace(self, X=X)._test_errors({"network": self.network, **fits}, times, seed)
+        return pd.concat([found, simulated.assign(simulated=True).add_prefix("simulated_", axis=0)])
 
-        def errors(experiment: Experiment, model: Estimator) -> dict[str, Any]:
-            runs = pd.DataFrame(rerun(lambda own: experiment.trial(model, own).measures(), times, seed))
-            return {
-                "simulated": experiment is not self,
-                "trainer": getattr(model, "trainer", None),
-                "median": runs["median_test"].median(),
-                "worst": runs["worst_test"].median(),
-            }
-
-        return pd.DataFrame.from_dict({name: errors(*case) for name, case in cases.items()}, orient="index")
+    def _test_errors(self, models: Mapping[str, Estimator], times: int, seed: int) -> pd.DataFrame:
+        """A row for each model: its median and its worst error, each as the median of reruns."""
+        runs, rows = rerun(partial(self.trials, models), times, seed), {}
+        for name, model in models.items():
+            medians = pd.DataFrame(run[name].measures() for run in runs).median()
+            rows[name] = getattr(model, "trainer", None), medians["median_test"], medians["worst_test"]
+        return pd.DataFrame.from_dict(rows, orient="index", columns=["trainer", "median", "worst"])
 
 
 def by_size(run: Mapping[int, Trial]) -> pd.DataFrame:

@@ -30,18 +30,14 @@ def design(experiment: Experiment, cohort: Cohort) -> Blocks:
         yield "The paper's Table 1 and Figures 7 and 8 show single patients, so ours appear only with public = true."
 
 
-def table1(recorded: Floats, normalised: Floats, cohort: Cohort) -> Blocks:
+def table1(recorded: Floats, cohort: Cohort) -> Blocks:
     if not cohort.spec.public:
         return
     names = cohort.schema.names[:TABLE1_COLUMNS]
     columns = [*(f"X{place}" for place in range(1, len(names) + 1)), f"Outcome, {cohort.unit}"]
     key = "; ".join(f"{column}: {cohort.spec.label(name)}" for column, name in zip(columns, names, strict=False))
-    for name, values, caption, formats in (
-        ("table1", recorded, f"The first training rows: our version of the paper's Table 1. {key}.", "g"),
-        ("normalised", normalised, "The same rows, with each column normalised to lie between −1 and 1.", ".2f"),
-    ):
-        table = pd.DataFrame(values[:TABLE1_ROWS, [*range(len(names)), -1]], columns=columns)
-        yield Table.of(name, table, caption, formats)
+    table = pd.DataFrame(recorded[:TABLE1_ROWS, [*range(len(names)), -1]], columns=columns)
+    yield Table.of("table1", table, f"The first training rows: our version of the paper's Table 1. {key}.", "g")
 
 
 def sizes(table: pd.DataFrame, network: Estimator, facts: Mapping[str, Any]) -> Blocks:
@@ -117,9 +113,10 @@ def reruns(found: Reruns, facts: Mapping[str, Any]) -> Blocks:
 
 
 def closest_fits(found: pd.DataFrame, times: int) -> Blocks:
+    names = found.index.to_series().str.removeprefix("simulated_").replace("linear", "Least squares")
     table = {
         "Data": found["simulated"].map({False: "As recorded", True: "Simulated: nursing = stay"}),
-        "Model": ("Network, " + found["trainer"].astype("string")).fillna("Least squares"),
+        "Model": ("Network, " + found["trainer"].astype("string")).fillna(names),
         "Median error": found["median"],
         "Largest error": found["worst"],
     }

@@ -39,9 +39,8 @@ def treatment_units(cohort: Cohort) -> list[str]:
     """The nursing days and the units of [orders]; without [orders], the inputs that could be days of the stay."""
     if not cohort.spec.outcome.is_time:
         return []
-    longest = (
-        cohort.y * DAYS_IN[cohort.spec.outcome.unit_name] + 1
-    )  # a count of days may include both the first and the last
+    # A count of days may include both the first and the last.
+    longest = cohort.y * DAYS_IN[cohort.spec.outcome.unit_name] + 1
 
     def could_be_days(name: str) -> bool:
         days = cohort.inputs[name].dropna()
