@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from medbp import BPClassifier
-from medbp.lessons.noise import coin_tosses, guards
+from medbp.lessons.noise import coin_tosses, figures, guards
 from medbp.lessons.noise import tricks as noise
 
 NETWORK = BPClassifier(hidden=15, validation_fraction=0, goal=0.01, max_epochs=20)
@@ -24,6 +24,11 @@ def test_each_trick_flatters_and_its_honest_figure_is_a_coin_toss(trick, setting
     found = noise.measure(trick, NETWORK, 10, 0, **settings)
     assert found.claimed.estimate > 0.65
     assert found.honest.estimate == pytest.approx(0.5, abs=0.08)
+
+
+def test_the_summary_shows_whichever_tricks_were_played():
+    (chart,) = figures.summary({"training": noise.measure(noise.training_accuracy, NETWORK, 2, 0, rows=20)}, 2)
+    assert [label.get_text() for label in chart.figure.axes[0].get_yticklabels()] == ["1. Training accuracy"]
 
 
 def test_best_by_luck_matches_a_count_of_all_cases():

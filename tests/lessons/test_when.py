@@ -1,11 +1,9 @@
 import numpy as np
-import pandas as pd
 import pytest
 
 from medbp.evaluation.tasks import Diagnosis, Survival
 from medbp.lessons import truths
-from medbp.lessons.when.contest import Contest, wins_from
-from medbp.metrics.intervals import Interval
+from medbp.lessons.when.contest import Contest
 
 CONTESTS = [Contest(Diagnosis(), truths.diagnosis), Contest(Survival(truths.HORIZON), truths.survival)]
 
@@ -24,8 +22,3 @@ def test_a_size_keeps_its_result_when_another_is_added():
     alone, among = (CONTESTS[1].run(samples, seed=0)["linear"].by_size for samples in ({60: 2}, {40: 1, 60: 2}))
     assert alone.loc[60].tolist() == among.loc[60].tolist()
     assert alone.loc[60, "regression"].low < alone.loc[60, "regression"].high
-
-
-@pytest.mark.parametrize(("lows", "size"), [([1, -1, 1, 1], 30), ([1, 1, 1, 1], 10), ([1, 1, 1, -1], None)])
-def test_a_win_counts_only_if_it_lasts(lows, size):
-    assert wins_from(pd.Series([Interval(2, low, 3) for low in lows], [10, 20, 30, 40])) == size

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from medbp.lessons.noise.tricks import IMPRESSIVE, Measured, best_by_luck
-from medbp.report.blocks import Blocks, Chart, Table
+from medbp.report.blocks import Blocks, Chart
 from medbp.report.charts import as_percent, limits, whiskers
 from medbp.report.style import BLUE, GREY, VERMILION, legend_above, new_figure
 
@@ -47,11 +47,9 @@ def luck(test_rows: int) -> Blocks:
 
 
 def summary(tricks: Mapping[str, Measured], studies: int) -> Blocks:
-    table = pd.DataFrame(
-        [(found.claimed, found.honest, found.impressive) for found in map(tricks.__getitem__, LABELS)],
-        pd.Index(LABELS.values(), name="Trick"),
-        ["Claimed", "Honest", f"Studies claiming {IMPRESSIVE:.0%} or more"],
-    )
+    """One row for each of the seven tricks that was played."""
+    rows = {label: (tricks[name].claimed, tricks[name].honest) for name, label in LABELS.items() if name in tricks}
+    table = pd.DataFrame.from_dict(rows, orient="index", columns=["Claimed", "Honest"])
     figure, axes = new_figure(height=3.4)
     places, claimed, honest = np.arange(len(table)), limits(table["Claimed"])[0], limits(table["Honest"])[0]
     axes.hlines(places, honest, claimed, color="#dddddd", linewidth=5)
@@ -65,11 +63,9 @@ def summary(tricks: Mapping[str, Measured], studies: int) -> Blocks:
     axes.grid(axis="y", visible=False)
     as_percent(axes.xaxis)
     legend_above(figure)
-    caption = f"Mean accuracy over {studies} simulated studies of pure noise, with 95% confidence intervals."
     yield Chart(
         "tricks",
         figure,
-        caption,
+        f"Mean accuracy over {studies} simulated studies of pure noise, with 95% confidence intervals.",
         "For each of seven tricks, a bar joins the honest accuracy, near 50%, to the higher accuracy that is claimed.",
     )
-    yield Table.of("tricks", table, caption, ".0%")

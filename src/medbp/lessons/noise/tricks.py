@@ -5,9 +5,9 @@ Each outcome is the toss of a fair coin, so no model can be right about more tha
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
+import pandas as pd
 from scipy.special import bdtr
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -37,11 +37,10 @@ class Accuracies:
 
 @dataclass(frozen=True)
 class Measured:
-    """Means over many simulated studies, and the share that claim 90% or more."""
+    """Means over many simulated studies."""
 
     claimed: Interval
     honest: Interval
-    impressive: float
     settings: dict[str, object]
 
 
@@ -49,10 +48,13 @@ def measure(
     trick: Callable[..., Accuracies], network: Estimator, studies: int, seed: int, **settings: object
 ) -> Measured:
     """Play one trick in many independent studies."""
-    found = rerun(partial(_study, partial(trick, **settings), network), studies, seed)
-    claimed = np.array([each.claimed for each in found])
-    honest = rerun_mean([each.honest for each in found])
-    return Measured(rerun_mean(claimed), honest, float(np.mean(claimed >= IMPRESSIVE)), settings)
+
+    def study(own: int) -> Accuracies:
+        rng = np.random.default_rng([own, 1])  # not the stream of the starting weights
+        return trick(seeded(network, own), rng, **settings)
+
+    found = pd.DataFrame(rerun(study, studies, seed))
+    return Measured(rerun_mean(found["claimed"]), rerun_mean(found["honest"]), settings)
 
 
 def training_accuracy(network: Estimator, rng: np.random.Generator, rows: int) -> Accuracies:
@@ -108,10 +110,6 @@ def best_by_luck(test_rows: int, tries: Ints) -> Floats:
     """The expected best accuracy among so many independent guessers, from the binomial distribution."""
     at_most = bdtr(np.arange(test_rows), test_rows, 0.5)
     return np.asarray((1 - at_most ** tries[:, None]).sum(axis=1) / test_rows)
-
-
-def _study(trick: Callable[..., Accuracies], network: Estimator, seed: int) -> Accuracies:
-    return trick(seeded(network, seed), np.random.default_rng([seed, 1]))  # not the stream of the starting weights
 
 
 def _best_of(candidates: list[tuple[Estimator, Ints]], patients: Patients, rng: np.random.Generator) -> Accuracies:

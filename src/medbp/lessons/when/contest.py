@@ -1,6 +1,6 @@
 """The validated arm's two rivals, trained on simulated patients and judged on many new ones."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import sklearn
 
-from medbp.evaluation.fitting import fit
+from medbp.evaluation.fitting import Fitter
 from medbp.evaluation.lineup import line_up
-from medbp.evaluation.models import RIVALS, STRAIGHT, Recipe
+from medbp.evaluation.models import RIVALS, STRAIGHT
 from medbp.evaluation.parallel import run_each
 from medbp.evaluation.tasks import Survival, Task
 from medbp.lessons.truths import Sample, true_terms
@@ -25,7 +25,6 @@ FRESH_ROWS = 4000
 @dataclass(frozen=True)
 class Scores:
     by_size: pd.DataFrame  # a row for each training size
-    wins_from: int | None
 
 
 @dataclass(frozen=True)
@@ -40,22 +39,22 @@ class Contest:
         plan = [(shape, rows, trial) for shape, rows in product(SHAPES, samples) for trial in range(samples[rows])]
         scores = pd.DataFrame(run_each(partial(self._planned_trial, seed), plan), pd.MultiIndex.from_tuples(plan))
         means = scores.groupby(level=[0, 1]).agg(rerun_mean)
-        return {shape: Scores(means.loc[shape], wins_from(means.loc[shape]["lead"])) for shape in SHAPES}
+        return {shape: Scores(means.loc[shape]) for shape in SHAPES}
 
     def trial(self, shape: str, rows: int, rng: np.random.Generator) -> dict[str, float]:
         """Main scores on one fresh sample. "told" is straight-line regression with the true terms as further inputs."""
         train, fresh = self.draw(shape, rows, rng), self.draw(shape, FRESH_ROWS, rng)
         seed = int(rng.integers(2**31))
 
-        def judge(recipe: Recipe, X: Floats, fresh_X: Floats) -> float:
-            return self._score(fresh, fit(recipe, self.task, X, train.y, np.arange(rows), seed).predict(fresh_X))
+        def judge(models: Sequence[str], X: Floats, fresh_X: Floats) -> dict[str, float]:
+            fitter, recipes = Fitter(self.task, X, train.y, np.arange(rows), seed), line_up(self.task)
+            return {name: self._score(fresh, fitter.fit(recipes[name]).predict(fresh_X)) for name in models}
 
-        recipes = {name: recipe for name, recipe in line_up(self.task).items() if name in (STRAIGHT, *RIVALS)}
-        scores = {name: judge(recipe, train.X, fresh.X) for name, recipe in recipes.items()}
+        scores = judge([STRAIGHT, *RIVALS], train.X, fresh.X)
         scores["told"] = scores[STRAIGHT]
         if shape != "linear":
             told = (np.hstack([X, true_terms(shape, X)]) for X in (train.X, fresh.X))
-            scores["told"] = judge(recipes[STRAIGHT], *told)
+            scores["told"] = judge([STRAIGHT], *told)[STRAIGHT]
         true_prediction = fresh.truth[:, None] if isinstance(self.task, Survival) else fresh.truth
         return scores | {
             "best": self._score(fresh, true_prediction),
@@ -72,13 +71,3 @@ class Contest:
 
     def _score(self, fresh: Sample, prediction: Floats) -> float:
         return self.task.main_score(fresh.y, prediction, np.zeros(len(fresh.y), dtype=np.int64)).value
-
-
-def wins_from(leads: pd.Series) -> int | None:
-    """The smallest size from which every interval of the lead lies above zero; None if the largest's does not."""
-    size = None
-    for rows, lead in leads.sort_index(ascending=False).items():
-        if not lead.low > 0:
-            break
-        size = int(rows)
-    return size
