@@ -14,6 +14,7 @@ def test_a_toy_study_runs_from_a_temporary_folder(tmp_path, monkeypatch):
     spec.write_text(spec.read_text().replace("breast", "toy"))
     done = command(tmp_path, "medbp", "run", "study.toml", "--quick", "--out", "out", "-p", "hidden=2")
     assert done.returncode == 0, done.stderr
+    assert "Warning" not in done.stderr
     results = json.loads((tmp_path / "out/results.json").read_bytes())
     assert results["comparison"]["models"]["paper_network"]["auc"]["estimate"] > 0.6
     assert results["published"]["departures"] == {"hidden": {"ours": [2], "paper": [3]}}

@@ -20,7 +20,8 @@ OPTIONS = [
 
 class _OwnKernel(AsyncKernelManager):
     def format_kernel_cmd(self, extra_arguments: list[str] | None = None) -> list[str]:
-        return [sys.executable, *super().format_kernel_cmd(extra_arguments)[1:]]
+        quiet = "-Wignore:resource_tracker"  # or joblib's helpers would list what they tidy up after the kernel
+        return [sys.executable, quiet, *super().format_kernel_cmd(extra_arguments)[1:]]
 
 
 @contextmanager

@@ -37,7 +37,7 @@ def either_but_not_both(rng, rows):
 
 def test_the_audit_against_hand_computed_values():
     found = audit(load_paper("diabetes"))
-    assert (found["records"], found["fold_total"]) == (1200, 805)
+    assert (found["records"], found["fold_total"], found["weights"]) == (1200, 805, 27 * 8 + 9 * 4 + 5)
     assert found["mean_of_rates"] == pytest.approx(0.973767, abs=1e-6)
     assert not found["rate_fits_a_fold"]
     assert (found["smallest_denominator"], found["counts"]) == (155, {"best": 152, "mean": 150})

@@ -75,6 +75,7 @@ mimic = pytest.fixture(validate_mimic, scope="module", name="mimic")
 
 def test_audit_matches_hand_arithmetic():
     found = audit(load_paper("pathway"))
+    assert found["weights"] == 7 * 9 + 9 + 9 + 1
     assert found["minutes_in_ten_days"] == pytest.approx(14.4)
     errors = np.random.default_rng(0).random((20_000, 60))
     smaller = np.mean(errors[:, 42:].max(axis=1) < errors[:, :42].max(axis=1))

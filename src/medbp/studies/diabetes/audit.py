@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from medbp.network.layers import count_weights
+
 
 def can_be_a_share(rate: float, rows: int) -> bool:
     """Whether some count out of `rows` gives this rate, to the five decimals that the paper prints."""
@@ -24,6 +26,7 @@ def audit(facts: dict[str, Any]) -> dict[str, Any]:
         "rate_fits_a_fold": any(can_be_a_share(best, rows) for rows in folds.values()),
         "smallest_denominator": denominator,
         "counts": {"best": round(best * denominator), "mean": round(printed_mean * denominator)},
+        "weights": count_weights(facts["layers"]),
         "formulas": {  # for a from 0 to 10; extraction may have lost a square root
             "as_printed": [ends, ends + 10],
             "with_root": [ends**0.5, ends**0.5 + 10],
