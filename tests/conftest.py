@@ -4,6 +4,7 @@ import tomllib
 import numpy as np
 import pandas as pd
 import pytest
+from joblib import parallel_config
 
 from medbp.cohort import load_cohort
 
@@ -20,6 +21,13 @@ def toml(value):
     if isinstance(value, dict):
         return "{" + ", ".join(f"{toml(key)} = {toml(item)}" for key, item in value.items() if item is not None) + "}"
     return json.dumps(value, ensure_ascii=False)
+
+
+@pytest.fixture(autouse=True)
+def one_process():
+    """A `Replication` in an earlier test leaves workers in use, which a monkeypatch would not reach."""
+    with parallel_config(n_jobs=1):
+        yield
 
 
 @pytest.fixture

@@ -92,8 +92,10 @@ def compare(
         raise InputError(f"compare does not take {listed(unknown)}. Of the spec's keys it takes {listed(KEYS, 20)}.")
     if taken := [name for name in models or {} if name in KEPT]:
         raise InputError(f"{listed(taken)} is one of compare's own models. Give yours another name.")
-    if repeats < 0 or seed < 0 or jobs == 0:
-        raise InputError("repeats and seed cannot be negative, and jobs cannot be 0.")
+    if repeats < 0 or seed < 0:
+        raise InputError("repeats and seed cannot be negative.")
+    if jobs == 0:
+        raise InputError("jobs cannot be 0. Give a number of processes, or -1 for all cores.")
     try:
         names = [inputs] if isinstance(inputs, str) else list(inputs)
         spec = _FrameSpec.model_validate({"inputs": names, "outcome": outcome, **keys})

@@ -35,6 +35,7 @@ from medbp.report.subject import Subject
 from medbp.report.using import using_the_model
 
 ENDPOINTS = ("admission", "outcome", "recurrence")
+WITH_PAPER_NETWORK = ("discrimination", "calibration", "net benefit")  # the report's topics that show it
 
 
 class Replication(Page):
@@ -82,7 +83,7 @@ class Replication(Page):
         """
         network = checked_network(network)
         changed = self.record("published.departures", departures(self.paper, network, design))
-        listed = "; ".join(f"{name} is {each.ours}, not {each.paper}" for name, each in changed.items())
+        listed = "; ".join(f"{name} is {each}" for name, each in changed.items())
         self._departures = f"This is no longer the paper's experiment: {listed}." if changed else ""
         self.note = f"{self._data_note} {self._departures}".strip()
         if changed:
@@ -103,7 +104,10 @@ class Replication(Page):
             subject = self._subject(endpoint)
             use = {"use": using_the_model(subject, validation.final)}
             sections = validated.sections(subject, findings) | use
-            drawing = {topic: self.draw(blocks, self._data_note) for topic, blocks in sections.items()}
+            drawing = {
+                topic: self.draw(blocks, self.note if topic in WITH_PAPER_NETWORK else self._data_note)
+                for topic, blocks in sections.items()
+            }
             self._report |= {(endpoint, topic): list(blocks) for topic, blocks in drawing.items()}
         return validation
 
@@ -138,7 +142,8 @@ class Replication(Page):
     def files(self) -> dict[str, bytes]:
         spec = self.cohort.spec
         settings = self.record("manifest", manifest(spec, spec.locate(spec.table), seed=self.seed, quick=self.quick))
-        model = SavedModel.after(self.validations).model_copy(update={"table_sha256": settings["table_sha256"]})
+        about = {"table_sha256": settings["table_sha256"], "departures": self._departures or None}
+        model = SavedModel.after(self.validations).model_copy(update=about)
         if not all(endpoint.paper_network for endpoint in model.endpoints.values()):
             print("model.json lacks the paper's network. The report says why, under Using the model.", flush=True)
         with speaking(spec.language):

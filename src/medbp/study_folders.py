@@ -24,5 +24,5 @@ def read_paper(study: str) -> dict[str, Any]:
 
 def notebook_of(name: str) -> Path:
     """A study from outside the package keeps its notebook in its own folder."""
-    own = study_folders().get(name, NOTEBOOKS) / f"{name}.py"
-    return own if own.is_file() else NOTEBOOKS / f"{name}.py"
+    folder = study_folders().get(name)
+    return (folder if folder and folder.parent != PACKAGE / "studies" else NOTEBOOKS) / f"{name}.py"

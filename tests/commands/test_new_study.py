@@ -6,6 +6,8 @@ from pathlib import Path
 
 from commands.hospital import command, write_study
 
+from medbp.study_folders import notebook_of
+
 
 def test_a_toy_study_runs_from_a_temporary_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("MEDBP_STUDIES", str(shutil.copytree(Path(__file__).with_name("studies"), tmp_path / "mine")))
@@ -21,3 +23,13 @@ def test_a_toy_study_runs_from_a_temporary_folder(tmp_path, monkeypatch):
     page = (tmp_path / "out/replication.html").read_text()
     assert "A toy study" in page
     assert "no longer the paper" in page
+    assert "hidden is 2, not 3" in results["tables"]["performance"]["note"]
+    assert results["tables"]["coefficients"]["note"] == ""
+    predicted = command(tmp_path, "medbp", "predict", "out/model.json", "病例.csv")
+    assert "edited network" in predicted.stdout
+
+
+def test_a_misnamed_notebook_is_sought_in_the_studys_folder(tmp_path, monkeypatch):
+    shutil.copytree(Path(__file__).with_name("studies") / "toy", tmp_path / "liver")
+    monkeypatch.setenv("MEDBP_STUDIES", str(tmp_path))
+    assert notebook_of("liver") == tmp_path / "liver/liver.py"

@@ -4,8 +4,10 @@ import warnings
 import zipfile
 from pathlib import Path
 
+import matplotlib
 import pandas as pd
 import pytest
+from joblib import parallel_config
 from PIL import Image
 
 from medbp.cohort import InputError
@@ -15,6 +17,7 @@ from medbp.report.charts import forest
 from medbp.report.folder import publish
 from medbp.report.html import html
 from medbp.report.page import Page
+from medbp.report.style import new_figure
 
 AWKWARD = ["<script>alert(1)</script>", "=1+1", r"$\broken{$", "癌胚抗原"]
 
@@ -89,3 +92,16 @@ def test_a_damaged_ledger_is_refused(tmp_path):
     (tmp_path / ".medbp-files.json").write_text('["results.json"')
     with pytest.raises(InputError, match="damaged"):
         publish(tmp_path, {"results.json": b"{}"})
+
+
+def test_a_figure_with_the_notebooks_own_font_is_the_same_from_a_worker(tmp_path):
+    def drawn(jobs):
+        with matplotlib.rc_context({"font.sans-serif": ["DejaVu Serif"]}), parallel_config("loky", n_jobs=jobs):
+            figure, axes = new_figure()
+            axes.plot([1, 2])
+            (picture,) = Page(tmp_path).draw([Chart("line", figure, "", "")], "")
+        return picture.files
+
+    alone = drawn(1)
+    assert b"DejaVuSerif" in alone["svg"]
+    assert drawn(2) == alone

@@ -227,3 +227,24 @@ def test_a_long_row_far_down_is_named(cells, tmp_path):
     (tmp_path / "a.csv").write_text("a,b\n" + "1,2\n" * 100 + ",".join("7" * cells) + "\n1,2,3,4\n")
     with pytest.raises(InputError, match=f"Row 102 .* {cells} cells"):
         read_table(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("a，b，c\n1，x,y，\n", "x,y"),
+        ("a,b,c\n" + "1,w,2\n" * 100 + "," * 20 + "\n1,x,2\n", "x"),
+        ("a b c\n" + "1 w 2\n" * 100 + " 4  x 6\n", "x"),
+        ('a,b,c\n1,"said no, ""never""",2\n', 'said no, "never"'),
+    ],
+)
+def test_what_is_no_separator_stays_in_its_cell(text, last, tmp_path):
+    (tmp_path / "a.csv").write_text(text, encoding="utf-8")
+    assert read_table(tmp_path / "a.csv")["b"].iloc[-1] == last
+
+
+@pytest.mark.parametrize(("text", "options"), [("\n\n\n", {}), ("a,b\n\n1,2\n3,4\n", {"header_row": 2})])
+def test_an_empty_header_is_refused(text, options, tmp_path):
+    (tmp_path / "a.csv").write_text(text)
+    with pytest.raises(InputError, match="is empty"):
+        read_table(tmp_path / "a.csv", **options)

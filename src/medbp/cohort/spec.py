@@ -44,7 +44,10 @@ Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, ma
 
 def known_study(study: str) -> str:
     if study not in study_folders():
-        raise InputError(f"There is no study {quoted(study)}. Choose from {listed(study_folders())}.")
+        raise InputError(
+            f"There is no study {quoted(study)}. Choose from {listed(study_folders())}. For a study of your own, "
+            "MEDBP_STUDIES must name the folder that holds its folder."
+        )
     return study
 
 

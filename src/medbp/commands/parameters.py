@@ -37,5 +37,5 @@ def _convert(name: str, value: Any, kind: Any, default: Any) -> Any:
         raise InputError(f'The parameter "{name}" is {value!r}, but it {problem}.') from None
     numbers = converted if is_list else [converted] if kind in (int, float) else []
     if converted != default and not all(0 < number < math.inf for number in numbers):
-        raise InputError(f'The parameter "{name}" is {value!r}, but it should be a number above 0.')
+        raise InputError(f'The parameter "{name}" is {value!r}, but it should be above 0 or left at {default}.')
     return converted

@@ -37,15 +37,16 @@ def predict_table(model_file: Path, table: Path, output: Path, **reading: str | 
     lines += [
         _about_risks(name, each) for name, each in model.endpoints.items() if not each.task.has_prediction_interval
     ]
-    lines.append(_about_paper_network(model.endpoints["outcome"]))
+    lines.append(_about_paper_network(model.endpoints["outcome"], model.departures))
     return "\n".join([*lines, *patients.notes, *filter(None, [model.data_note]), NOTICE])
 
 
-def _about_paper_network(endpoint: Endpoint) -> str:
+def _about_paper_network(endpoint: Endpoint, departures: str | None) -> str:
     if not endpoint.paper_network:
         return "This model holds no paper's network, so there are no paper_network columns."
     raw = [f"paper_network_{name}" for name in endpoint.paper_network.outputs]
-    return "The paper_network columns are the paper's own design, for comparison." + (
+    whose = f"from an edited network. {departures}" if departures else "the paper's own design, for comparison."
+    return f"The paper_network columns are {whose}" + (
         f" {' and '.join(raw)} are its raw outputs, which ignore censoring; a score is no probability." * bool(raw)
     )
 

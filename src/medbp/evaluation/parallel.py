@@ -1,7 +1,8 @@
 """Many independent fits, on this machine's cores or on a Dask cluster, with identical results."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from copy import copy
+from inspect import GEN_CLOSED, getgeneratorstate
 
 import numpy as np
 from joblib import Parallel, delayed, parallel_config
@@ -9,6 +10,9 @@ from joblib.parallel import get_active_backend
 
 from medbp.network import compile_kernels
 from medbp.network.threads import one_thread
+
+# Discarding unread results, as after an interrupted cell, would make joblib stop the workers under a later call.
+_UNREAD: list[Generator[object]] = []
 
 
 def use_cores(jobs: int = -1, scheduler: str = "") -> None:
@@ -27,7 +31,8 @@ def stream_each[Item, Result](function: Callable[[Item], Result], items: Iterabl
     """`map(function, items)`, in parallel. The workers start at once, so the caller can do other work meanwhile."""
     calls = (delayed(_on_one_thread)(function, item) for item in items)
     backend = copy(get_active_backend()[0])  # one backend cannot serve two calls at once
-    results: Iterator[Result] = Parallel(backend=backend, return_as="generator")(calls)
+    results: Generator[Result] = Parallel(backend=backend, return_as="generator")(calls)
+    _UNREAD[:] = [results, *(each for each in _UNREAD if getgeneratorstate(each) != GEN_CLOSED)]
     return results
 
 

@@ -103,6 +103,7 @@ class SavedModel(Stored):
     notice: str = NOTICE
     study: str
     data_note: str | None = None
+    departures: str | None = None  # how the run differed from the paper's experiment
     table_sha256: str | None = None
     language: str = "en"
     labels: dict[str, str] = {}

@@ -18,6 +18,11 @@ class Departure:
     ours: Any
     paper: Any
 
+    def __str__(self) -> str:
+        """One hidden layer reads as its size, not as a list."""
+        ours, paper = (np.squeeze(value).tolist() for value in (self.ours, self.paper))
+        return f"{ours}, not {paper}"
+
 
 def checked_network(network: BPEstimator) -> BPEstimator:
     """A copy without the rate or momentum that its trainer does not take. Any other wrong option is refused.

@@ -14,7 +14,7 @@ from medbp.metrics.intervals import UNDEFINED
 from medbp.report.blocks import Blocks, Chart, Heading, Table, p_value, show
 from medbp.report.charts import band, ratio_axis, whiskers
 from medbp.report.kinds import kind_of
-from medbp.report.style import BLUE, GREY, new_figure, set_fonts, shorten
+from medbp.report.style import BLUE, GREY, display_width, new_figure, set_fonts, shorten
 from medbp.report.subject import Subject
 
 MOST_LINES_DRAWN, MOST_CURVES = 45, 9
@@ -27,6 +27,13 @@ class Line:
     label: str
     column: str | None = None
     is_reference: bool = False
+    name: str = ""  # the part of the label that may be cut short; without one, any of it
+
+    def shortened(self, width: int) -> str:
+        """An effect cannot be read without its unit, so that is kept."""
+        name = self.name or self.label
+        room = width - display_width(self.label) + display_width(name)
+        return self.label.replace(name, shorten(name, max(room, width // 2)), 1)
 
 
 def associations(subject: Subject, fit: Coefficients) -> Blocks:
@@ -76,9 +83,10 @@ def _lines(subject: Subject, fit: Coefficients) -> Iterator[Line]:
             continue
         if known.kind == "number":
             step = f"{fit.univariable['per'][known.name]:,.12g}"
-            yield Line(_("{input}, per {step}", input=label, step=step) + " †" * (known.name in fit.curves), known.name)
+            text = _("{input}, per {step}", input=label, step=step) + " †" * (known.name in fit.curves)
+            yield Line(text, known.name, name=label)
         elif known.kind == "yes/no":
-            yield Line(_("{input}, yes against no", input=label), known.name)
+            yield Line(_("{input}, yes against no", input=label), known.name, name=label)
         else:
             yield Line(label)
             yield Line(INDENT + known.levels[0], is_reference=True)
@@ -124,7 +132,7 @@ def _forest(subject: Subject, fit: Coefficients, lines: list[Line]) -> Figure:
     references = [place for place, line in enumerate(lines) if line.is_reference]
     axes.plot([none] * len(references), references, "s", color=GREY, markerfacecolor="white")
     axes.axvline(none, color=GREY, linewidth=1, zorder=1)
-    axes.set_yticks(places, [shorten(line.label, 36) for line in lines], ha="left", fontsize=9)
+    axes.set_yticks(places, [line.shortened(36) for line in lines], ha="left", fontsize=9)
     set_fonts(figure)
     axes.tick_params(
         axis="y", length=0, pad=max(label.get_window_extent().width for label in axes.get_yticklabels()) * 0.72 + 6

@@ -111,6 +111,7 @@ def rerun_histograms(reruns: Mapping[str, ArrayLike], paper: Mapping[str, float]
         low, high = axes.get_xlim()  # a wide bar at 100% overhangs, but needs no tick beyond
         axes.set_xticks([tick for tick in axes.get_xticks() if low <= tick <= min(high, 1.001)])
     panels[0, 0].set_ylabel("Reruns")
+    panels[0, 0].locator_params(axis="y", integer=True)
     legend_above(figure)
     return figure
 
@@ -129,6 +130,7 @@ def training_curves(histories: Mapping[str, Mapping[str, Floats]], goal: float |
         axes.set(title=title, xlabel="Epoch")
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     panels[0, 0].set_ylabel("Mean squared error")
+    ratio_axis(panels[0, 0], "y")
     legend_above(figure)
     return figure
 

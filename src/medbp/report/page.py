@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from IPython.display import display
+from matplotlib import rc_context
 
 from medbp.evaluation.parallel import stream_each
 from medbp.report.blocks import Block, Blocks, Chart, Heading, Picture, Table
 from medbp.report.folder import check_writable, publish
 from medbp.report.formats import as_json, as_workbook
 from medbp.report.html import html
-from medbp.report.style import render
+from medbp.report.style import current_settings, render
 
 
 class Page:
@@ -55,7 +56,7 @@ class Page:
         Each chart goes to a worker as soon as it is made. Reading the result waits for them.
         """
         started = [
-            stream_each(partial(_picture, note=note), [block]) if isinstance(block, Chart) else [block]
+            stream_each(partial(_picture, note, current_settings()), [block]) if isinstance(block, Chart) else [block]
             for block in blocks
         ]
         return (self._keep(block, note) for finished in started for block in finished)
@@ -88,8 +89,9 @@ class Page:
         return pictures | workbook | {"results.json": as_json(self.results | displays)}
 
 
-def _picture(chart: Chart, note: str) -> Picture:
-    return Picture(chart.name, chart.caption, chart.alt, render(chart.figure, note))
+def _picture(note: str, settings: dict[Any, Any], chart: Chart) -> Picture:
+    with rc_context(settings):
+        return Picture(chart.name, chart.caption, chart.alt, render(chart.figure, note))
 
 
 def display_block(block: Block) -> None:

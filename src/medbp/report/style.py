@@ -105,9 +105,13 @@ def wrapped(text: str, width: int) -> str:
     return textwrap.fill(text, width * len(text) // max(display_width(text), 1) or 1)
 
 
+def current_settings() -> dict[Any, Any]:
+    """matplotlib's, with any that the notebook has changed, for a figure that another process will render."""
+    return {name: mpl.rcParams[name] for name in mpl.rcParams if name != "backend"}
+
+
 def render(figure: Figure, note: str = "") -> dict[str, bytes]:
     """The figure as SVG and as 300-dpi PNG, with `note` at its foot so that the label travels with it."""
-    mpl.rcParams.update(STYLE)  # this may be another process than the one that made the figure
     figure.set_dpi(DPI)  # so that the layout's measurements of text serve the PNG too
     if note:
         figure.supxlabel(wrapped(note, 82), fontsize=SMALLEST_FONT, color="#555555")

@@ -1,6 +1,5 @@
 """Open a table of any supported format. The format is told by content, as exports are often misnamed."""
 
-import csv
 from collections.abc import Collection
 from pathlib import Path
 
@@ -37,10 +36,7 @@ def open_table(path: Path, reading: Reading, wanted: Collection[str] = ()) -> Ta
             f"{path.name} cannot be read ({quoted(error)}). If it is damaged, zipped or has a password, "
             "save a plain copy as .xlsx or CSV."
         ) from None
-    try:
-        return require_header(trim(read_delimited(path, reading, wanted)), wanted)
-    except csv.Error, pa.ArrowInvalid:
-        raise InputError(f"{path.name} has a quotation mark that is never closed, or is not a table.") from None
+    return require_header(trim(read_delimited(path, reading, wanted)), wanted)
 
 
 def _read_parquet(path: Path, reading: Reading) -> Table:
