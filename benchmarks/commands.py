@@ -69,12 +69,17 @@ def measure(*command: str | Path) -> dict[str, float]:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
     with tempfile.TemporaryFile() as log:
         start, peaks = time.perf_counter(), np.zeros(2)
-        process = psutil.Popen(command, cwd=ROOT, env=environment, stdout=log, stderr=log)
+        process = subprocess.Popen(command, cwd=ROOT, env=environment, stdout=log, stderr=log)
+        parent = psutil.Process(process.pid)
         while process.poll() is None:
+            asked = time.perf_counter()
             with suppress(psutil.Error):  # a child may end while it is being measured
-                held = [each.memory_full_info() for each in [process, *process.children(recursive=True)]]
+                held = [each.memory_full_info() for each in [parent, *parent.children(recursive=True)]]
                 peaks = np.maximum(peaks, np.sum([(getattr(each, "pss", each.rss), each.rss) for each in held], axis=0))
-            time.sleep(0.02 if time.perf_counter() - start < 3 else 0.25)
+            with suppress(
+                subprocess.TimeoutExpired
+            ):  # asking takes processor time from the command, so it is spaced out
+                process.wait(30 * (time.perf_counter() - asked))
         if process.returncode:
             log.seek(0)
             raise subprocess.SubprocessError(log.read().decode())
@@ -112,6 +117,11 @@ def time_medbp(folder: Path) -> dict[str, dict]:
         run[study] = {"quick": time_run(folder, study, SMALL, "--quick"), SMALL[0]: time_run(folder, study, SMALL)}
         model, out = folder / study / "model.json", folder / f"{study}-validated"
         validate[study] = measure("medbp", "validate", model, others, "--out", out)
+    model, few = folder / "breast/model.json", write_table(folder, 200, SMALL[1])
+    small = {
+        "validate": measure("medbp", "validate", model, few, "--out", folder / "few-validated"),
+        "predict": measure("medbp", "predict", model, few, "-o", folder / "few.csv"),
+    }
     run["breast"][LARGE[0]] = time_run(folder, "breast", LARGE)
 
     header, rows = write_table(folder, *LARGE).read_text().split("\n", 1)
@@ -122,7 +132,9 @@ def time_medbp(folder: Path) -> dict[str, dict]:
         "check": time_checks(folder),
         "run": run,
         "wide": wide,
+        "validate_small": {"breast": small["validate"]},
         "validate": validate,
+        "predict_small": {"breast": small["predict"]},
         "predict": {"breast": predict(folder / "million.csv", "-o", folder / "out.csv")},
         "predict_xlsx": {"breast": predict(write_table(folder, *MEDIUM), "-o", folder / "out.xlsx")},
     }

@@ -15,7 +15,9 @@ LEAST_COVERAGE, MOST_FALSE_WINS = 0.93, 0.05
 METRIC_NAMES = {"auc": "AUC", "c_index": "C", "mae": "Absolute error"}
 COMMANDS = {
     "wide": "medbp run --quick, 300 rows of {} inputs",
+    "validate_small": "medbp validate, 200 rows: {}",
     "validate": "medbp validate, 10,000 rows: {}",
+    "predict_small": "medbp predict, 200 rows to .csv: {}",
     "predict": "medbp predict, 1,000,000 rows to .csv: {}",
     "predict_xlsx": "medbp predict, 10,000 rows to .xlsx: {}",
     "make": "make {}",
@@ -90,7 +92,6 @@ def trainers() -> str:
                 "Fastest library": peer.get("library"),
                 "Same epochs": peer.get("ratio"),
                 "Same error": peer.get("equal_loss_ratio"),
-                "Python": workload["python"],
             }
         )
     caption = (
