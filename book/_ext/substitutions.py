@@ -5,7 +5,6 @@ facts.breast, audit.breast                  what a paper prints, and its arithme
 comparisons                                 every contest of network and regression
 survey.network.pools.all                    the survey of fifty cohorts; see survey_summary.py
 measured.trainers                           the committed measurements in benchmarks/
-workloads.W1                                one workload among the trainers' measurements
 claims, margins, version                    every paper's claims; the margins of their rules; medbp's version
 verdict("breast", "epochs")                 the verdict on one claim; badge(...) around it adds the colour
 show(value, ".1%")                          a number or an interval, formatted
@@ -33,7 +32,6 @@ def substitutions() -> dict[str, Any]:
         "comparisons": comparisons(),
         "survey": summary(),
         "measured": measured,
-        "workloads": {workload["name"]: workload for workload in measured["trainers"]["workloads"]},
         "facts": {study: paper.facts for study, paper in papers.items()},
         "audit": {study: audit(paper) for study, paper in papers.items()},
         "margins": {"share": SHARE_MARGIN, "relative": RELATIVE_MARGIN},
