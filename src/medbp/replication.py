@@ -35,7 +35,7 @@ from medbp.report.subject import Subject
 from medbp.report.using import using_the_model
 
 ENDPOINTS = ("admission", "outcome", "recurrence")
-WITH_PAPER_NETWORK = ("discrimination", "calibration", "net benefit")  # the report's topics that show it
+WITHOUT_PAPER_NETWORK = ("associations", "use")  # the report's topics that an edit to it leaves as they are
 
 
 class Replication(Page):
@@ -105,7 +105,7 @@ class Replication(Page):
             use = {"use": using_the_model(subject, validation.final)}
             sections = validated.sections(subject, findings) | use
             drawing = {
-                topic: self.draw(blocks, self.note if topic in WITH_PAPER_NETWORK else self._data_note)
+                topic: self.draw(blocks, self._data_note if topic in WITHOUT_PAPER_NETWORK else self.note)
                 for topic, blocks in sections.items()
             }
             self._report |= {(endpoint, topic): list(blocks) for topic, blocks in drawing.items()}

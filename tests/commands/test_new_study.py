@@ -14,6 +14,7 @@ def test_a_toy_study_runs_from_a_temporary_folder(tmp_path, monkeypatch):
     write_study(tmp_path, "breast")
     spec = tmp_path / "study.toml"
     spec.write_text(spec.read_text().replace("breast", "toy"))
+    spec.write_text('batch = "性别"\n' + spec.read_text().replace("'性别', ", ""))
     done = command(tmp_path, "medbp", "run", "study.toml", "--quick", "--out", "out", "-p", "hidden=2")
     assert done.returncode == 0, done.stderr
     assert "Warning" not in done.stderr
@@ -23,7 +24,8 @@ def test_a_toy_study_runs_from_a_temporary_folder(tmp_path, monkeypatch):
     page = (tmp_path / "out/replication.html").read_text()
     assert "A toy study" in page
     assert "no longer the paper" in page
-    assert "hidden is 2, not 3" in results["tables"]["performance"]["note"]
+    for showing_it in ("performance", "batch"):
+        assert "hidden is 2, not 3" in results["tables"][showing_it]["note"]
     assert results["tables"]["coefficients"]["note"] == ""
     predicted = command(tmp_path, "medbp", "predict", "out/model.json", "病例.csv")
     assert "edited network" in predicted.stdout
