@@ -76,9 +76,8 @@ def measure(*command: str | Path) -> dict[str, float]:
             with suppress(psutil.Error):  # a child may end while it is being measured
                 held = [each.memory_full_info() for each in [parent, *parent.children(recursive=True)]]
                 peaks = np.maximum(peaks, np.sum([(getattr(each, "pss", each.rss), each.rss) for each in held], axis=0))
-            with suppress(
-                subprocess.TimeoutExpired
-            ):  # asking takes processor time from the command, so it is spaced out
+            # Asking takes processor time from the command, so it is spaced out.
+            with suppress(subprocess.TimeoutExpired):
                 process.wait(30 * (time.perf_counter() - asked))
         if process.returncode:
             log.seek(0)
